@@ -1,0 +1,57 @@
+//! Why a score could not be computed.
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a score could not be computed.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The two labellings do not cover the same rows.
+    #[error("the truth has {truth} rows but the labels have {labels}; give one of each per row")]
+    LengthsDiffer {
+        /// The length of the true labelling.
+        truth: usize,
+        /// The length of the labelling under test.
+        labels: usize,
+    },
+
+    /// There is nothing to score.
+    #[error("there are no rows to score; give at least one")]
+    NoRows,
+
+    /// The counts of a table do not add up within 64 bits.
+    #[error("the counts add up to {rows}, past the limit of {}; scale them down", u64::MAX)]
+    TooManyRows {
+        /// The sum of the counts.
+        rows: u128,
+    },
+
+    /// The score would take too much time or memory.
+    #[error(
+        "{classes} classes by {clusters} clusters is past this score's limit of {limit} by {limit}; \
+         merge rare labels, or use a score such as the adjusted Rand index"
+    )]
+    TooManyLabels {
+        /// The number of distinct true labels.
+        classes: usize,
+        /// The number of distinct labels under test.
+        clusters: usize,
+        /// The side of the largest square table that the score accepts.
+        limit: usize,
+    },
+
+    /// A cell of an overlap table is negative, infinite or NaN.
+    #[error(
+        "the overlap at row {row}, column {column} (counting from 0) is {value}; \
+         make every overlap a finite number, 0 or more"
+    )]
+    InvalidOverlap {
+        /// The cell's row.
+        row: usize,
+        /// The cell's column.
+        column: usize,
+        /// What the cell holds.
+        value: f64,
+    },
+}
