@@ -1,0 +1,231 @@
+//! Labelling rows from a finished model. Fitting and predicting both come through here.
+
+use std::borrow::Cow;
+
+use ndarray::{Array2, s};
+use rayon::prelude::*;
+
+use crate::{
+    Error, Float, Input, Numbering, Partition, Result, Warning,
+    kernel::{Line, Strip},
+    margin::CORE_MARGIN,
+    rows::{BLOCK, Block, Rows},
+};
+
+/// Centres as a model keeps them: in the coordinates and the order of the fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Centers {
+    origin: Vec<f64>,
+    local: Vec<f64>,
+    /// The number that users see for each centre.
+    pub numbering: Numbering,
+}
+
+impl Centers {
+    /// Keeps centres that are relative to `origin`.
+    pub fn new<T: Float>(origin: &[f64], local: &[T]) -> Self {
+        Self {
+            origin: origin.to_vec(),
+            local: local.iter().map(|value| value.widen()).collect(),
+            numbering: Numbering::unchanged(local.len() / origin.len()),
+        }
+    }
+
+    /// The number of centres.
+    pub fn k(&self) -> usize {
+        self.local.len() / self.origin.len()
+    }
+
+    /// What is subtracted from a row before it is compared with the centres.
+    pub fn origin(&self) -> &[f64] {
+        &self.origin
+    }
+
+    /// The centres as the kernels take them.
+    pub fn local<T: Float>(&self) -> Vec<T> {
+        self.local.iter().map(|&value| T::narrow(value)).collect()
+    }
+
+    /// The centres as users see them: one row per cluster number, in the input's coordinates.
+    pub fn to_array(&self) -> Array2<f64> {
+        let mut array = Array2::zeros((self.k(), self.origin.len()));
+        for (index, center) in self.local.chunks(self.origin.len()).enumerate() {
+            for (column, (value, origin)) in center.iter().zip(&self.origin).enumerate() {
+                array[[self.numbering.of(index), column]] = value + origin;
+            }
+        }
+        array
+    }
+}
+
+/// Rows to be labelled, one block at a time.
+pub struct Targets<'a, T> {
+    input: Input<'a, T>,
+    centers: &'a Centers,
+    packed: Option<&'a Rows<T>>,
+    weight_unit: f64,
+}
+
+impl<'a, T: Float> Targets<'a, T> {
+    /// The rows of `input`. A fit passes its `packed` rows, which spares packing them again if it
+    /// has left none out.
+    pub fn new<'b: 'a>(
+        input: &Input<'b, T>,
+        centers: &'a Centers,
+        packed: Option<&'a Rows<T>>,
+    ) -> Result<Self> {
+        Error::check_shape("columns, as in the fit", centers.origin.len(), input.values.ncols())?;
+        let weights = input.weights.map(|weights| weights.reborrow());
+        let input = Input { weights, ..Input::new(input.values) };
+        let packed = packed.filter(|rows| rows.count() == input.values.nrows());
+        let weight_unit = input.weight_unit();
+        // A model fitted in f64 can hold centres that f32 cannot.
+        let largest =
+            centers.local.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        Error::check_setting(
+            T::narrow(largest * largest * 4.0 * centers.origin.len() as f64).is_finite(),
+            "the precision",
+            "f32",
+            "f64 for this model, whose distances would overflow",
+        )?;
+        Ok(Self { input, centers, packed, weight_unit })
+    }
+
+    fn block(&self, index: usize) -> Result<Cow<'a, Block<T>>> {
+        if let Some(rows) = self.packed {
+            return Ok(Cow::Borrowed(&rows.blocks()[index]));
+        }
+        let first = index * BLOCK;
+        let rows = first..self.input.values.nrows().min(first + BLOCK);
+        let weights = (self.input.weights)
+            .map(|weights| rows.clone().map(|row| weights[row] / self.weight_unit).collect());
+        let values = self.input.values.slice(s![rows, ..]);
+        Ok(Cow::Owned(Block::pack(values, &self.centers.origin, weights, first, |row| row)?.0))
+    }
+
+    /// Lets `judge` decide on every row, in the fit's own cluster indices.
+    pub fn assign(&self, judge: impl Fn(&Block<T>, &mut Verdicts) + Sync) -> Result<Assigned> {
+        let rows = self.input.values.nrows();
+        let (mut labels, mut confidence, mut core) =
+            (vec![0; rows], vec![0.0; rows], vec![false; rows]);
+        let chunks = (
+            labels.par_chunks_mut(BLOCK),
+            confidence.par_chunks_mut(BLOCK),
+            core.par_chunks_mut(BLOCK),
+        );
+        let judged: Vec<Result<_>> = (chunks.into_par_iter().enumerate())
+            .map(|(index, (labels, confidence, core))| {
+                let block = self.block(index)?;
+                let (first, also, objective) = (block.first, Vec::new(), 0.0);
+                let mut verdicts = Verdicts { first, labels, confidence, core, also, objective };
+                judge(&block, &mut verdicts);
+                Ok((verdicts.also, verdicts.objective, block.empty_rows))
+            })
+            .collect();
+        let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut also = Vec::with_capacity(judged.iter().map(|(pairs, ..)| pairs.len()).sum());
+        let (mut objective, mut empty_rows) = (0.0, 0);
+        for (pairs, share, empty) in judged {
+            also.extend(pairs);
+            objective += share;
+            empty_rows += empty;
+        }
+        let partition = Partition { k: self.centers.k(), labels, confidence, core, also };
+        Ok(Assigned { partition, objective, empty_rows })
+    }
+
+    /// A matrix of rows by cluster numbers. `fill` writes a block's part, in the fit's own order.
+    pub fn tabulate(&self, fill: impl Fn(&Block<T>, &mut [f64]) + Sync) -> Result<Array2<f64>> {
+        let k = self.centers.k();
+        let mut table = Array2::zeros((self.input.values.nrows(), k));
+        let cells = table.as_slice_mut().expect("a new array is contiguous");
+        let filled: Vec<Result<()>> = (cells.par_chunks_mut(BLOCK * k).enumerate())
+            .map(|(index, cells)| {
+                let mut unordered = vec![0.0; cells.len()];
+                fill(&*self.block(index)?, &mut unordered);
+                for (row, unordered) in cells.chunks_exact_mut(k).zip(unordered.chunks_exact(k)) {
+                    for (cluster, &value) in unordered.iter().enumerate() {
+                        row[self.centers.numbering.of(cluster)] = value;
+                    }
+                }
+                Ok(())
+            })
+            .collect();
+        filled.into_iter().collect::<Result<()>>().map(|()| table)
+    }
+}
+
+/// The decisions on one block's rows. Rows count from the start of the block.
+pub struct Verdicts<'a> {
+    first: usize,
+    labels: &'a mut [usize],
+    confidence: &'a mut [f64],
+    core: &'a mut [bool],
+    also: Vec<(usize, usize)>,
+    /// The block's share of the objective.
+    pub objective: f64,
+}
+
+impl Verdicts<'_> {
+    /// Decides on one row.
+    #[inline]
+    pub fn set(&mut self, row: usize, label: usize, confidence: f64, core: bool) {
+        (self.labels[row], self.confidence[row], self.core[row]) = (label, confidence, core);
+    }
+
+    /// Puts a row in another cluster's boundary too. Rows must come in order.
+    #[inline]
+    pub fn add_boundary(&mut self, row: usize, cluster: usize) {
+        self.also.push((self.first + row, cluster));
+    }
+
+    /// Decides on a strip's rows by their margins alone: `against` each cluster, and the `least`.
+    pub fn set_by_margin<T: Float>(
+        &mut self,
+        strip: Strip<T>,
+        labels: &Line<usize>,
+        against: &[Line<T>],
+        least: &Line<T>,
+        confidence: impl Fn(usize) -> f64,
+    ) {
+        let threshold = T::narrow(CORE_MARGIN);
+        for lane in 0..strip.len {
+            let (row, core) = (strip.first + lane, least[lane] >= threshold);
+            self.set(row, labels[lane], confidence(lane), core);
+            if !core {
+                for (cluster, line) in against.iter().enumerate() {
+                    if line[lane] < threshold {
+                        self.add_boundary(row, cluster);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The decisions on all rows, still in the fit's own cluster indices.
+#[derive(Debug)]
+pub struct Assigned {
+    /// Where each row went.
+    pub partition: Partition,
+    /// The objective, in the weight unit of the rows.
+    pub objective: f64,
+    empty_rows: usize,
+}
+
+impl Assigned {
+    /// The partition in the numbers that users see.
+    pub fn numbered(mut self, numbering: &Numbering) -> Partition {
+        self.partition.renumber(numbering);
+        self.partition
+    }
+
+    /// What a fit should say about these labels.
+    pub fn warnings(&self, numbering: &Numbering) -> Vec<Warning> {
+        let sizes = self.partition.sizes();
+        let empty = numbering.select(|cluster| sizes[cluster] == 0);
+        let clusters = (!empty.is_empty()).then_some(Warning::EmptyClusters(empty));
+        let rows = (self.empty_rows > 0).then_some(Warning::EmptyRows(self.empty_rows));
+        clusters.into_iter().chain(rows).collect()
+    }
+}

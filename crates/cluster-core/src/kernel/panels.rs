@@ -1,0 +1,208 @@
+//! The memory layout that the kernels read.
+
+use std::marker::PhantomData;
+
+use ndarray::ArrayView2;
+use pulp::{Arch, Simd, WithSimd};
+
+use super::{STRIP, lanes::Pair, vectorize};
+use crate::Float;
+
+const CACHE_LINE: usize = 64;
+
+/// A matrix cut into panels of rows, two vectors wide, each stored column after column.
+///
+/// The rows are padded with zeros to whole [`Strip`]s. A matrix has at least one column.
+#[derive(Debug, Clone)]
+pub struct Panels<T> {
+    pub(super) arch: Arch,
+    /// Rows in a panel; a power of two.
+    pub(super) width: usize,
+    pub(super) columns: usize,
+    pub(super) has_gaps: bool,
+    rows: usize,
+    buffer: Vec<T>,
+    /// Where the cells start in `buffer`: on a cache line, so that no load straddles two.
+    start: usize,
+}
+
+/// [`STRIP`] consecutive rows of a [`Panels`].
+#[derive(Debug, Clone, Copy)]
+pub struct Strip<'a, T> {
+    pub(super) panels: &'a Panels<T>,
+    pub(super) cells: &'a [T],
+    /// The index of its first row.
+    pub first: usize,
+    /// Its rows that are not padding.
+    pub len: usize,
+}
+
+impl<T: Float> Panels<T> {
+    pub(super) fn zeros(arch: Arch, rows: usize, columns: usize) -> Self {
+        let slack = CACHE_LINE / size_of::<T>();
+        let buffer = vec![T::zero(); rows.next_multiple_of(STRIP) * columns + slack];
+        let start = buffer.as_ptr().align_offset(CACHE_LINE).min(slack);
+        let width = arch.dispatch(PanelWidth::<T>(PhantomData));
+        Self { arch, width, columns, has_gaps: false, rows, buffer, start }
+    }
+
+    /// Packs `x − origin`.
+    pub fn pack(x: ArrayView2<T>, origin: &[f64]) -> Self {
+        Self::pack_for(Arch::new(), x, origin)
+    }
+
+    pub(super) fn pack_for(arch: Arch, x: ArrayView2<T>, origin: &[f64]) -> Self {
+        let mut panels = Self::zeros(arch, x.nrows(), x.ncols());
+        let (width, columns) = (panels.width, panels.columns);
+        let centered = |value: T, origin: f64| T::narrow(value.widen() - origin);
+        let cells = panels.cells_mut();
+        if let Some(rows) = x.as_slice() {
+            let size = width * columns;
+            for (panel, rows) in cells.chunks_exact_mut(size).zip(rows.chunks(size)) {
+                for (lane, row) in rows.chunks_exact(columns).enumerate() {
+                    let column_cells = panel.chunks_exact_mut(width);
+                    for ((cells, &value), &origin) in column_cells.zip(row).zip(origin) {
+                        cells[lane] = centered(value, origin);
+                    }
+                }
+            }
+        } else {
+            for (column, (values, &origin)) in x.columns().into_iter().zip(origin).enumerate() {
+                for (row, &value) in values.iter().enumerate() {
+                    cells[row_start(row, width, columns) + column * width] =
+                        centered(value, origin);
+                }
+            }
+        }
+        panels.find_gaps();
+        panels
+    }
+
+    /// Packs rows that lie one after another in a slice, as they are.
+    pub fn from_rows(rows: &[T], columns: usize) -> Self {
+        let rows = ArrayView2::from_shape((rows.len() / columns, columns), rows);
+        Self::pack(rows.expect("the shape comes from the length"), &vec![0.0; columns])
+    }
+
+    /// A copy that has only these columns.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let mut subset = Self::zeros(self.arch, self.rows, columns.len());
+        let width = self.width;
+        let targets = subset.cells_mut().chunks_exact_mut(width * columns.len());
+        for (target, panel) in targets.zip(self.cells().chunks_exact(width * self.columns)) {
+            for (target, &column) in target.chunks_exact_mut(width).zip(columns) {
+                target.copy_from_slice(&panel[column * width..][..width]);
+            }
+        }
+        if self.has_gaps {
+            subset.find_gaps();
+        }
+        subset
+    }
+
+    /// A copy in which each missing cell holds `value(row, column)`.
+    pub fn filled(&self, value: impl Fn(usize, usize) -> T) -> Self {
+        let mut filled = Self::zeros(self.arch, self.rows, self.columns);
+        let (width, columns) = (self.width, self.columns);
+        filled.cells_mut().copy_from_slice(self.cells());
+        for (panel, cells) in filled.cells_mut().chunks_exact_mut(width * columns).enumerate() {
+            for (column, cells) in cells.chunks_exact_mut(width).enumerate() {
+                for (lane, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| cell.is_nan()) {
+                    *cell = value(panel * width + lane, column);
+                }
+            }
+        }
+        filled
+    }
+
+    fn find_gaps(&mut self) {
+        let cells = self.cells();
+        self.has_gaps = vectorize(
+            #[inline(always)]
+            || cells.iter().fold(false, |found, cell| found | cell.is_nan()),
+        );
+    }
+
+    /// The largest absolute value of any cell that is not missing.
+    pub fn magnitude(&self) -> T {
+        vectorize(
+            #[inline(always)]
+            || {
+                let mut largest = [T::zero(); 32];
+                for chunk in self.cells().as_chunks::<32>().0 {
+                    for (largest, cell) in largest.iter_mut().zip(chunk) {
+                        *largest = if cell.abs() > *largest { cell.abs() } else { *largest };
+                    }
+                }
+                largest.into_iter().fold(T::zero(), T::max)
+            },
+        )
+    }
+
+    /// The number of rows, without padding.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Whether any cell is missing.
+    #[inline]
+    pub fn has_gaps(&self) -> bool {
+        self.has_gaps
+    }
+
+    /// The cells of one row.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = T> + Clone {
+        let (width, first) = (self.width, self.start + row_start(row, self.width, self.columns));
+        let cells = &self.buffer[first..];
+        (0..self.columns).map(move |column| cells[column * width])
+    }
+
+    /// The strip that starts at row `index * STRIP`.
+    #[inline]
+    pub fn strip(&self, index: usize) -> Strip<'_, T> {
+        let first = index * STRIP;
+        let cells = &self.cells()[first * self.columns..][..STRIP * self.columns];
+        Strip { panels: self, cells, first, len: STRIP.min(self.rows - first) }
+    }
+
+    /// All strips, in order.
+    #[inline]
+    pub fn strips(&self) -> impl ExactSizeIterator<Item = Strip<'_, T>> {
+        (0..self.rows.div_ceil(STRIP)).map(|index| self.strip(index))
+    }
+
+    #[inline]
+    pub(super) fn cells(&self) -> &[T] {
+        &self.buffer[self.start..][..self.rows.next_multiple_of(STRIP) * self.columns]
+    }
+
+    #[inline]
+    pub(super) fn cells_mut(&mut self) -> &mut [T] {
+        &mut self.buffer[self.start..][..self.rows.next_multiple_of(STRIP) * self.columns]
+    }
+}
+
+/// The position of a row's first cell. Its later cells follow at steps of `width`.
+#[inline(always)]
+pub(super) fn row_start(row: usize, width: usize, columns: usize) -> usize {
+    let lane = row & (width - 1);
+    (row - lane) * columns + lane
+}
+
+struct PanelWidth<T>(PhantomData<T>);
+
+impl<T: Float> WithSimd for PanelWidth<T> {
+    type Output = usize;
+
+    fn with_simd<S: Simd>(self, _: S) -> usize {
+        size_of::<Pair<T, S>>() / size_of::<T>()
+    }
+}

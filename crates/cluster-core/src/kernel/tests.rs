@@ -1,0 +1,133 @@
+//! Every kernel against a plain scalar version, on every instruction set that this CPU has.
+
+use ndarray::Array2;
+use pulp::Arch;
+use rand::RngExt;
+
+use super::*;
+use crate::random::generator;
+
+fn instruction_sets() -> Vec<Arch> {
+    let mut sets = vec![Arch::Scalar, Arch::new()];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    sets.dedup_by_key(|arch| std::mem::discriminant(arch));
+    sets
+}
+
+/// Small integers, so that every sum is exact and ties are common.
+fn matrix<T: Float>(rows: usize, columns: usize, missing: f64) -> Array2<T> {
+    let mut random = generator((rows * 1000 + columns) as u64);
+    Array2::from_shape_simple_fn((rows, columns), || match random.random_bool(missing) {
+        true => T::nan(),
+        false => T::narrow(random.random_range(-4..=4).into()),
+    })
+}
+
+/// Calls `check` with rows, their panels and centres, in shapes that leave every kind of remainder.
+fn for_each_case<T: Float>(check: impl Fn(&Array2<T>, &Panels<T>, &[T])) {
+    for arch in instruction_sets() {
+        for (rows, columns) in [(1, 1), (63, 2), (64, 3), (131, 17)] {
+            for (k, missing) in (1..=9).flat_map(|k| [(k, 0.0), (k, 0.3)]) {
+                let x = matrix::<T>(rows, columns, missing);
+                let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]);
+                check(&x, &panels, matrix(k, columns, 0.0).as_slice().unwrap());
+            }
+        }
+    }
+}
+
+fn plain_distances<T: Float>(x: &Array2<T>, row: usize, centers: &[T]) -> Vec<f64> {
+    let row = x.row(row).to_vec();
+    centers.chunks(row.len()).map(|center| squared_distance(&row, center)).collect()
+}
+
+fn distances_match<T: Float>() {
+    for_each_case::<T>(|x, panels, centers| {
+        let mut tile = vec![[T::zero(); STRIP]; centers.len() / x.ncols()];
+        for strip in panels.strips() {
+            strip.distances(centers, &mut tile);
+            for lane in 0..strip.len {
+                let found: Vec<f64> = tile.iter().map(|line| line[lane].widen()).collect();
+                assert_eq!(found, plain_distances(x, strip.first + lane, centers));
+            }
+        }
+    });
+}
+
+fn nearest_matches<T: Float>() {
+    for_each_case::<T>(|x, panels, centers| {
+        let all: Vec<u32> = (0..x.nrows() as u32).collect();
+        let some: Vec<u32> = all.iter().rev().step_by(3).copied().collect();
+        for (rows, found) in
+            [(&all, panels.nearest(centers)), (&some, panels.nearest_of(&some, centers))]
+        {
+            assert_eq!(found.labels.len(), rows.len());
+            for (index, &row) in rows.iter().enumerate() {
+                let distances = plain_distances(x, row as usize, centers);
+                let mut ranked: Vec<(f64, u32)> = distances.into_iter().zip(0..).collect();
+                ranked.push((f64::INFINITY, u32::MAX));
+                ranked.sort_by(|a, b| a.partial_cmp(b).unwrap());
+                assert_eq!((found.best[index].widen(), found.labels[index]), ranked[0]);
+                assert_eq!(found.second[index].widen(), ranked[1].0);
+            }
+        }
+    });
+}
+
+fn shared_distances_match<T: Float>() {
+    for_each_case::<T>(|x, panels, centers| {
+        let others = matrix::<T>(centers.len() / x.ncols(), x.ncols(), 0.3);
+        let weights: Vec<T> =
+            (1..=x.ncols()).map(|j| T::narrow((j % 3 + 1).pow(2) as f64)).collect();
+        let mut tile = vec![[T::zero(); STRIP]; others.nrows()];
+        for strip in panels.strips() {
+            strip.shared_distances(others.as_slice().unwrap(), &weights, &mut tile);
+            for (line, other) in tile.iter().zip(others.rows()) {
+                for (found, row) in line.iter().zip(x.rows().into_iter().skip(strip.first)) {
+                    let (mut squares, mut shared) = (T::zero(), T::zero());
+                    for (&difference, &weight) in (&row - &other).iter().zip(&weights) {
+                        if !difference.is_nan() {
+                            squares += weight * difference * difference;
+                            shared += weight;
+                        }
+                    }
+                    assert!(*found == squares / shared || found.is_nan() && shared == T::zero());
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn distances_match_the_scalar_sum() {
+    distances_match::<f32>();
+    distances_match::<f64>();
+}
+
+#[test]
+fn nearest_matches_a_sort_and_ties_go_to_the_first_centre() {
+    nearest_matches::<f32>();
+    nearest_matches::<f64>();
+}
+
+#[test]
+fn shared_distances_match_the_scalar_mean() {
+    shared_distances_match::<f32>();
+    shared_distances_match::<f64>();
+}
+
+#[test]
+fn selected_and_filled_panels_hold_the_right_cells() {
+    for_each_case::<f64>(|x, panels, _| {
+        let last = x.ncols() - 1;
+        let mark = |row: usize, column: usize| (100 * row + column) as f64;
+        let changed = panels.select(&[last, 0]).filled(mark);
+        assert!(!changed.has_gaps());
+        for row in 0..x.nrows() {
+            let expected = [(0, x[[row, last]]), (1, x[[row, 0]])]
+                .map(|(column, cell)| if cell.is_nan() { mark(row, column) } else { cell });
+            assert!(changed.row(row).eq(expected));
+        }
+    });
+}

@@ -1,0 +1,132 @@
+//! Where each row went: the one result type of hard, fuzzy and three-way methods.
+
+use ndarray::{Array2, ArrayView1};
+
+/// Each row's cluster, how sure that is, and whether the row is in the core or the boundary.
+///
+/// A row is either in the core of its cluster, or in the boundary of its cluster and of any that
+/// [`also`](Self::also) lists.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Partition {
+    pub(crate) k: usize,
+    pub(crate) labels: Vec<usize>,
+    pub(crate) confidence: Vec<f64>,
+    pub(crate) core: Vec<bool>,
+    /// Pairs of a row and another cluster whose boundary holds it, in order of row.
+    pub(crate) also: Vec<(usize, usize)>,
+}
+
+impl Partition {
+    /// The number of clusters.
+    pub fn k(&self) -> usize {
+        self.k
+    }
+
+    /// Each row's cluster, from 0 to `k - 1`.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// How sure each label is, from 0 to 1. Each method says how it measures this.
+    pub fn confidence(&self) -> &[f64] {
+        &self.confidence
+    }
+
+    /// Whether each row is in the core of its cluster.
+    pub fn core(&self) -> &[bool] {
+        &self.core
+    }
+
+    /// The clusters besides its own whose boundary holds `row`, in rising order.
+    pub fn also(&self, row: usize) -> Vec<usize> {
+        let first = self.also.partition_point(|&(other, _)| other < row);
+        let pairs = self.also[first..].iter().take_while(|&&(other, _)| other == row);
+        let mut clusters: Vec<usize> = pairs.map(|&(_, cluster)| cluster).collect();
+        clusters.sort_unstable();
+        clusters
+    }
+
+    /// The number of rows in each cluster.
+    pub fn sizes(&self) -> Vec<usize> {
+        self.count(|_| true)
+    }
+
+    /// The number of rows in each cluster's core.
+    pub fn core_sizes(&self) -> Vec<usize> {
+        self.count(|row| self.core[row])
+    }
+
+    fn count(&self, counts: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut sizes = vec![0; self.k];
+        for (row, &label) in self.labels.iter().enumerate() {
+            sizes[label] += usize::from(counts(row));
+        }
+        sizes
+    }
+
+    /// The three-way matrix, rows by clusters: 0 for trivial, 1 for boundary, 2 for core.
+    pub fn regions(&self) -> Array2<u8> {
+        let mut regions = Array2::zeros((self.labels.len(), self.k));
+        for (row, &label) in self.labels.iter().enumerate() {
+            regions[[row, label]] = 1 + u8::from(self.core[row]);
+        }
+        for &(row, cluster) in &self.also {
+            regions[[row, cluster]] = 1;
+        }
+        regions
+    }
+
+    /// Replaces the fit's own cluster indices by the numbers that users see.
+    pub fn renumber(&mut self, numbering: &Numbering) {
+        let others = self.also.iter_mut().map(|(_, cluster)| cluster);
+        self.labels.iter_mut().chain(others).for_each(|cluster| *cluster = numbering.of(*cluster));
+    }
+}
+
+/// The number that users see for each of a fit's clusters.
+///
+/// A model keeps its prototypes in the order of the fit and renumbers only its answers, so that
+/// numbering never changes who wins a tie.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Numbering(Vec<usize>);
+
+impl Numbering {
+    /// Keeps the order of the fit.
+    pub fn unchanged(k: usize) -> Self {
+        Self((0..k).collect())
+    }
+
+    /// Numbers clusters by falling total weight, ties by first row.
+    pub fn by_weight(partition: &Partition, weights: Option<ArrayView1<f64>>) -> Self {
+        let mut totals = vec![(0.0, usize::MAX); partition.k];
+        for (row, &label) in partition.labels.iter().enumerate() {
+            let weight = weights.map_or(1.0, |weights| weights[row]);
+            if weight > 0.0 {
+                totals[label] = (totals[label].0 + weight, totals[label].1.min(row));
+            }
+        }
+        let mut order: Vec<usize> = (0..partition.k).collect();
+        order.sort_by(|&a, &b| {
+            totals[b].0.total_cmp(&totals[a].0).then(totals[a].1.cmp(&totals[b].1))
+        });
+        let mut numbers = vec![0; partition.k];
+        for (number, cluster) in order.into_iter().enumerate() {
+            numbers[cluster] = number;
+        }
+        Self(numbers)
+    }
+
+    /// The number of the fit's cluster `index`.
+    #[inline]
+    pub fn of(&self, index: usize) -> usize {
+        self.0[index]
+    }
+
+    /// The numbers of the fit's clusters that pass `test`, in rising order.
+    pub fn select(&self, test: impl Fn(usize) -> bool) -> Vec<usize> {
+        let indices = (0..self.0.len()).filter(|&index| test(index));
+        let mut numbers: Vec<usize> = indices.map(|index| self.of(index)).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+}

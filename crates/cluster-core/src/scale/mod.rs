@@ -1,0 +1,162 @@
+//! Putting columns on one scale. The methods never scale by themselves.
+
+mod sample;
+#[cfg(test)]
+mod tests;
+
+use ndarray::{Array2, ArrayView2};
+use rayon::prelude::*;
+use sample::Sample;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Float, Input, Result};
+
+/// `auto` scaling treats a value beyond this many standard deviations as an outlier.
+const OUTLIER: f64 = 6.0;
+/// Where `auto` scaling caps a column that has an outlier.
+const CAP: f64 = 3.0;
+
+/// How to scale each column. Missing cells stay missing, and a constant column becomes 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scaling {
+    /// [`Standard`](Self::Standard) with two guards.
+    ///
+    /// A column with a value beyond 6 standard deviations takes its mean and deviation from values
+    /// clipped at the 1st and 99th percentiles, and is capped at ±3, or one typo would become a
+    /// cluster. Other columns are not capped, which would merge small distant groups.
+    ///
+    /// A column with two values becomes −1 and 1, or a rare flag would become a cluster.
+    #[default]
+    Auto,
+    /// Mean 0 and standard deviation 1.
+    Standard,
+    /// From 0 to 1.
+    MinMax,
+    /// Median 0 and interquartile range 1; the standard deviation stands in for a range of 0.
+    Robust,
+    /// The values as they are.
+    None,
+}
+
+/// The map `(x − center) / spread` of one column.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ColumnScale {
+    /// The value that becomes 0.
+    pub center: f64,
+    /// The difference that becomes 1.
+    pub spread: f64,
+    /// Whether the column had an outlier, and so is capped.
+    pub capped: bool,
+}
+
+impl ColumnScale {
+    const IDENTITY: Self = Self { center: 0.0, spread: 1.0, capped: false };
+
+    fn new(center: f64, spread: f64) -> Self {
+        Self { center, spread: if spread > 0.0 { spread } else { 1.0 }, capped: false }
+    }
+
+    fn fit(scaling: Scaling, mut sample: Sample) -> Self {
+        let (low, high) = (sample.low, sample.high);
+        match scaling {
+            Scaling::None => Self::IDENTITY,
+            Scaling::MinMax => Self::new(low, high - low),
+            Scaling::Auto if sample.is_two_valued() => {
+                Self::new(low + (high - low) / 2.0, (high - low) / 2.0)
+            }
+            Scaling::Standard | Scaling::Auto => {
+                let (mean, deviation) = sample.moments(low, high);
+                let reach = OUTLIER * deviation;
+                if scaling == Scaling::Standard || (high - mean <= reach && mean - low <= reach) {
+                    return Self::new(mean, deviation);
+                }
+                // Under 100 rows the 99th percentile is the outlier itself.
+                let (inner_low, inner_high) = sample.range_within(mean - reach, mean + reach);
+                let clip = |value: f64| value.max(inner_low).min(inner_high);
+                let (low, high) = (clip(sample.quantile(0.01)), clip(sample.quantile(0.99)));
+                let (mean, clipped) = sample.moments(low, high);
+                Self {
+                    capped: true,
+                    ..Self::new(mean, if clipped > 0.0 { clipped } else { deviation })
+                }
+            }
+            Scaling::Robust => {
+                let range = sample.quantile(0.75) - sample.quantile(0.25);
+                let spread = if range > 0.0 { range } else { sample.moments(low, high).1 };
+                Self::new(sample.quantile(0.5), spread)
+            }
+        }
+    }
+
+    /// The scaled value.
+    #[inline]
+    pub fn apply(&self, value: f64) -> f64 {
+        let scaled = (value - self.center) / self.spread;
+        if self.capped { scaled.clamp(-CAP, CAP) } else { scaled }
+    }
+
+    /// The value that a scaled one stands for, if it was not capped.
+    #[inline]
+    pub fn invert(&self, scaled: f64) -> f64 {
+        scaled * self.spread + self.center
+    }
+
+    /// Whether the column is capped and this value lies beyond 6 deviations.
+    #[inline]
+    pub fn is_outlier(&self, value: f64) -> bool {
+        self.capped && (value - self.center).abs() > OUTLIER * self.spread
+    }
+}
+
+/// A fitted scaling of every column.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Scaler {
+    columns: Vec<ColumnScale>,
+}
+
+impl Scaler {
+    /// Learns each column's scale from its observed cells, by the weight of their rows.
+    pub fn fit<'a, T: Float>(scaling: Scaling, input: impl Into<Input<'a, T>>) -> Result<Self> {
+        let input = input.into();
+        input.check()?;
+        let fit = |column| {
+            let sample = Sample::of(&input, column)?;
+            Ok(sample.map_or(ColumnScale::IDENTITY, |sample| ColumnScale::fit(scaling, sample)))
+        };
+        let columns: Vec<Result<_>> = (0..input.values.ncols()).into_par_iter().map(fit).collect();
+        Ok(Self { columns: columns.into_iter().collect::<Result<_>>()? })
+    }
+
+    /// The scale of each column.
+    pub fn columns(&self) -> &[ColumnScale] {
+        &self.columns
+    }
+
+    /// A scaled copy of `x`.
+    pub fn transform<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<T>> {
+        self.transform_to(x)
+    }
+
+    /// A scaled copy of `x` in another precision. The values are rounded only after scaling.
+    pub fn transform_to<T: Float, U: Float>(&self, x: ArrayView2<T>) -> Result<Array2<U>> {
+        use ndarray::ShapeBuilder;
+
+        Error::check_shape("columns, as in the fit", self.columns.len(), x.ncols())?;
+        let mut scaled = Array2::zeros(x.dim().f());
+        let cells = scaled.as_slice_memory_order_mut().expect("a new array is contiguous");
+        let faults = (cells.par_chunks_mut(x.nrows().max(1)).enumerate()).map(|(column, cells)| {
+            let (scale, values) = (self.columns[column], x.column(column));
+            for (row, (cell, value)) in cells.iter_mut().zip(values).enumerate() {
+                *cell = U::narrow(scale.apply(value.widen()));
+                if value.is_infinite() {
+                    return Some(Error::Infinite { row, column });
+                } else if cell.is_infinite() {
+                    return Some(Error::Overflow { row, column });
+                }
+            }
+            None
+        });
+        faults.find_map_first(|fault| fault).map_or(Ok(scaled), Err)
+    }
+}
