@@ -1,0 +1,57 @@
+//! The fitted centres, and the labels that they give.
+
+use cluster_core::{
+    Float, Input, Partition, Result,
+    assign::{Assigned, Centers, Targets},
+    kernel::{STRIP, least, vectorize},
+    margin::{Margins, confidence},
+    rows::Rows,
+};
+use ndarray::{Array2, ArrayView2};
+
+/// The centres that [`KMeans`](crate::KMeans) found.
+#[derive(Debug, Clone, PartialEq)]
+pub struct KMeansModel {
+    pub(crate) centers: Centers,
+}
+
+impl KMeansModel {
+    /// The centres, one row per cluster.
+    pub fn centers(&self) -> Array2<f64> {
+        self.centers.to_array()
+    }
+
+    /// Labels each row with its nearest centre.
+    ///
+    /// A row is in the core if its [margin](cluster_core::margin) is at least 0.2, and its
+    /// confidence is `(1 + margin) / 2`, at most 1.
+    pub fn predict<T: Float>(&self, x: ArrayView2<T>) -> Result<Partition> {
+        Ok(self.assign(&Input::new(x), None)?.numbered(&self.centers.numbering))
+    }
+
+    pub(crate) fn assign<T: Float>(
+        &self,
+        input: &Input<T>,
+        packed: Option<&Rows<T>>,
+    ) -> Result<Assigned> {
+        let targets = Targets::new(input, &self.centers, packed)?;
+        let centers = self.centers.local::<T>();
+        let margins = Margins::new(&centers, input.values.ncols());
+        targets.assign(|block, verdicts| {
+            let mut tile = vec![[T::zero(); STRIP]; self.centers.k()];
+            for strip in block.strips() {
+                strip.distances(&centers, &mut tile);
+                let (labels, distances) = vectorize(
+                    #[inline(always)]
+                    || least(&tile),
+                );
+                for (lane, distance) in distances[..strip.len].iter().enumerate() {
+                    verdicts.objective += block.weight(strip.first + lane) * distance.widen();
+                }
+                let margin = margins.measure(&labels, &mut tile);
+                let confidence = |lane: usize| confidence(1.0, margin[lane].widen());
+                verdicts.set_by_margin(strip, &labels, &tile, &margin, confidence);
+            }
+        })
+    }
+}
