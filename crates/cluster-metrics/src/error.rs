@@ -16,6 +16,19 @@ pub enum Error {
         labels: usize,
     },
 
+    /// The score has no value for these rows and labels.
+    #[error("{score} is undefined: {reason}")]
+    Undefined {
+        /// The score's name.
+        score: &'static str,
+        /// Why it has no value.
+        reason: &'static str,
+    },
+
+    /// The matrix is at fault, or does not match the labels.
+    #[error(transparent)]
+    Data(#[from] cluster_core::Error),
+
     /// There is nothing to score.
     #[error("there are no rows to score; give at least one")]
     NoRows,

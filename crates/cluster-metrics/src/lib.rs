@@ -19,7 +19,12 @@
 //! # Ok::<(), cluster_metrics::Error>(())
 //! ```
 //!
-//! No score is ever NaN, and each has the same bits on any number of threads.
+//! Internal scores ([`silhouette`], [`calinski_harabasz`], [`davies_bouldin`]) judge labels by the
+//! rows themselves, which may have missing cells (`NaN`). [`core_share`] and [`core_accuracy`] score
+//! three-way results.
+//!
+//! No score is ever NaN: one that has no value is [`Error::Undefined`],
+//! and each has the same bits on any number of threads.
 
 mod accuracy;
 mod chance;
@@ -27,12 +32,19 @@ mod contingency;
 mod error;
 mod information;
 mod label;
+mod labelled;
 mod matching;
 mod pairs;
+mod scatter;
 mod shorthand;
+mod silhouette;
+mod threeway;
 
 pub use contingency::Contingency;
 pub use error::{Error, Result};
 pub use label::Label;
 pub use matching::Matching;
+pub use scatter::{calinski_harabasz, davies_bouldin};
 pub use shorthand::*;
+pub use silhouette::{silhouette, silhouette_samples};
+pub use threeway::{accuracy_of_surest, core_accuracy, core_share};
