@@ -1,0 +1,69 @@
+//! A column's values, whatever kind of file they came from.
+
+use crate::number::{Content, Signs};
+
+/// One column. Its text stays with the file that it came from.
+#[derive(Debug, Default)]
+pub(crate) struct Column {
+    /// One per row: NaN where the cell is missing or is text.
+    pub(crate) values: Vec<f64>,
+    pub(crate) tally: Tally,
+}
+
+impl Column {
+    pub(crate) fn append(&mut self, other: Self) {
+        self.tally.add(&other.tally, self.values.len());
+        self.values.extend(other.values);
+    }
+
+    pub(crate) fn numbers(&self) -> usize {
+        self.values.len() - self.tally.missing - self.tally.texts
+    }
+}
+
+/// What a run of cells holds besides plain numbers.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Tally {
+    pub(crate) missing: usize,
+    /// Those of the missing cells that have no mark in them.
+    pub(crate) empty: usize,
+    pub(crate) texts: usize,
+    pub(crate) percents: usize,
+    pub(crate) first_text: Option<usize>,
+    pub(crate) first_infinite: Option<usize>,
+    pub(crate) signs: Signs,
+}
+
+impl Tally {
+    /// Counts a cell, and gives the value to store for it.
+    pub(crate) fn record(&mut self, row: usize, content: Content) -> f64 {
+        match content {
+            Content::Missing => self.missing += 1,
+            Content::Text => {
+                self.texts += 1;
+                self.first_text.get_or_insert(row);
+            }
+            Content::Number(value, signs) => {
+                if value.is_infinite() {
+                    self.first_infinite.get_or_insert(row);
+                }
+                self.percents += usize::from(signs.has_percent());
+                self.signs.add(signs);
+                return value;
+            }
+        }
+        f64::NAN
+    }
+
+    /// Adds the tally of later cells, whose rows count from `first_row`.
+    pub(crate) fn add(&mut self, later: &Self, first_row: usize) {
+        self.missing += later.missing;
+        self.empty += later.empty;
+        self.texts += later.texts;
+        self.percents += later.percents;
+        self.first_text = self.first_text.or(later.first_text.map(|row| row + first_row));
+        self.first_infinite =
+            self.first_infinite.or(later.first_infinite.map(|row| row + first_row));
+        self.signs.add(later.signs);
+    }
+}

@@ -1,0 +1,264 @@
+//! Decides what each column is for.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{Error, Levels, MAX_LEVELS, Table, looks, number::parse_any, text::count};
+
+/// What the user and the caller say about columns. Each list is one for [`Table::select`].
+#[derive(Debug, Default, Clone)]
+pub struct RoleOptions {
+    /// The column of known classes.
+    pub truth: Option<String>,
+    /// The column of row weights.
+    pub weight: Option<String>,
+    /// The column of labels that already exist.
+    pub labels: Option<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// If there are any, the only features besides those in `numeric` and `categorical`.
+    pub columns: Vec<String>,
+    /// Columns to use as numbers.
+    pub numeric: Vec<String>,
+    /// Columns to use as categories.
+    pub categorical: Vec<String>,
+    /// Columns to leave out, each with its reason, unless an option above names them.
+    pub leave_out: Vec<(usize, String)>,
+}
+
+/// What a column is for, and why.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Role {
+    /// What it is for.
+    pub kind: RoleKind,
+    /// Why, in plain words.
+    pub reason: String,
+    /// Something that the user may want to change.
+    pub hint: Option<String>,
+}
+
+/// What a column is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RoleKind {
+    /// A feature made of numbers.
+    Numeric,
+    /// A feature made of levels.
+    Categorical,
+    /// Left out.
+    Ignored,
+    /// Known classes.
+    Truth,
+    /// Row weights.
+    Weight,
+    /// Labels that already exist.
+    Labels,
+}
+
+impl fmt::Display for RoleKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Numeric => "numeric",
+            Self::Categorical => "categorical",
+            Self::Ignored => "ignored",
+            Self::Truth => "truth",
+            Self::Weight => "weight",
+            Self::Labels => "labels",
+        })
+    }
+}
+
+impl Role {
+    fn new(kind: RoleKind, reason: impl Into<String>) -> Self {
+        Self { kind, reason: reason.into(), hint: None }
+    }
+}
+
+/// A role, and the option that asks for it.
+type Claim = Option<(RoleKind, &'static str)>;
+
+impl Table {
+    /// The role of each column, in order.
+    ///
+    /// Without an error, [`numbers`](Self::numbers) succeeds on every numeric and weight column.
+    pub fn roles(&self, options: &RoleOptions) -> Result<Vec<Role>, Error> {
+        let claims = self.claims(options)?;
+        let mut listed = vec![false; claims.len()];
+        self.select_all(&options.columns)?.into_iter().for_each(|column| listed[column] = true);
+        let role = |(column, claim): (usize, Claim)| {
+            let left_out = || options.leave_out.iter().find(|(other, _)| *other == column);
+            let role = match claim {
+                Some((kind, option)) => Role::new(kind, format!("named by {option}")),
+                None if listed[column] => self.infer(column, true)?,
+                None if !options.columns.is_empty() => {
+                    Role::new(RoleKind::Ignored, "not in --columns")
+                }
+                None => match left_out() {
+                    Some((_, reason)) => Role::new(RoleKind::Ignored, reason),
+                    None => self.infer(column, false)?,
+                },
+            };
+            self.vet(column, role)
+        };
+        claims.into_iter().enumerate().map(role).collect()
+    }
+
+    fn select_all(&self, lists: &[String]) -> Result<Vec<usize>, Error> {
+        Ok(lists.iter().map(|list| self.select(list)).collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    fn claims(&self, options: &RoleOptions) -> Result<Vec<Claim>, Error> {
+        let one = |name: &Option<String>| {
+            name.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()
+        };
+        let singles = self.settle([
+            (RoleKind::Truth, "--truth", one(&options.truth)?),
+            (RoleKind::Weight, "--weight", one(&options.weight)?),
+            (RoleKind::Labels, "--labels", one(&options.labels)?),
+        ])?;
+        let lists = self.settle([
+            (RoleKind::Ignored, "--ignore", self.select_all(&options.ignore)?),
+            (RoleKind::Numeric, "--numeric", self.select_all(&options.numeric)?),
+            (RoleKind::Categorical, "--categorical", self.select_all(&options.categorical)?),
+        ])?;
+        // A range may sweep over the truth or the weights, which still never become features.
+        Ok(singles.into_iter().zip(lists).map(|(single, list)| single.or(list)).collect())
+    }
+
+    fn settle(
+        &self,
+        rivals: [(RoleKind, &'static str, Vec<usize>); 3],
+    ) -> Result<Vec<Claim>, Error> {
+        let mut claims = vec![None; self.columns.len()];
+        for (kind, second, columns) in rivals {
+            for column in columns {
+                if let Some((_, first)) = claims[column].replace((kind, second))
+                    && first != second
+                {
+                    return Err(Error::Contradiction {
+                        column: self.names()[column].clone(),
+                        first,
+                        second,
+                    });
+                }
+            }
+        }
+        Ok(claims)
+    }
+
+    /// The role that a column's cells suggest. One that is `wanted` is left out only when empty.
+    fn infer(&self, column: usize, wanted: bool) -> Result<Role, Error> {
+        if self.missing(column) == self.rows() {
+            Ok(Role::new(RoleKind::Ignored, "no values"))
+        } else if self.columns[column].tally.texts == 0 {
+            Ok(self.infer_from_numbers(column, wanted))
+        } else {
+            self.infer_from_text(column, wanted)
+        }
+    }
+
+    fn infer_from_numbers(&self, column: usize, wanted: bool) -> Role {
+        let (name, values) = (&self.names()[column], &self.columns[column].values);
+        let unfit = if wanted || self.columns[column].tally.first_infinite.is_some() {
+            None
+        } else if looks::distinct(values, 1) == 1 {
+            Some("constant")
+        } else if looks::is_numbered_date(name, values) {
+            Some("dates")
+        } else if looks::is_counter(values) {
+            Some("an identifier: it counts the rows")
+        } else if looks::is_numbered_id(name, values) {
+            Some("an identifier: nearly distinct whole numbers under such a name")
+        } else {
+            None
+        };
+        if let Some(reason) = unfit {
+            return Role::new(RoleKind::Ignored, reason);
+        }
+        let hint = looks::is_coded(name, values).then(|| {
+            format!(
+                "whole numbers that may be codes; if so, pass --categorical {}",
+                self.argument(column)
+            )
+        });
+        Role { hint, ..Role::new(RoleKind::Numeric, "every value is a number") }
+    }
+
+    fn infer_from_text(&self, column: usize, wanted: bool) -> Result<Role, Error> {
+        let levels = self.borrow_levels(column);
+        let Levels { names, codes } = levels.as_ref();
+        let present = self.rows() - self.missing(column);
+        let nearly_all = |test: fn(&str) -> bool| {
+            // Levels are tested as their rows come up, so ordinary text is soon ruled out.
+            let mut verdicts = vec![None; names.len()];
+            let codes =
+                codes.iter().filter(|&&code| code != Levels::MISSING).map(|&code| code as usize);
+            let mut failures =
+                codes.filter(|&code| !*verdicts[code].get_or_insert_with(|| test(&names[code])));
+            failures.nth(present / 10).is_none()
+        };
+        // Under either decimal mark: a column that mixes the two is not a set of categories.
+        if nearly_all(|name| parse_any(name).is_some()) {
+            let cure =
+                format!("--categorical {} if the column holds categories", self.argument(column));
+            self.numbers_or(column, Some(&cure))?;
+        }
+        let unfit = if wanted {
+            None
+        } else if names.len() == 1 {
+            Some("constant".into())
+        } else if nearly_all(looks::is_date) {
+            Some("dates".into())
+        } else if present * 5 < self.rows() {
+            Some("text that is over 80% empty".into())
+        } else if names.len() > 20 && present < names.len() * 2 {
+            Some(format!("an identifier: {} different values in {present} cells", names.len()))
+        } else {
+            None
+        };
+        let numbers = self.columns[column].numbers();
+        let hint = match looks::shared_unit(names).filter(|_| names.len() > 2) {
+            Some(unit) => Some(format!("numbers with the unit {unit:?}; remove it to use them as numbers")),
+            None => self.columns[column].tally.first_text.filter(|_| numbers * 2 >= present).map(|row| {
+                let cell = crate::text::excerpt(&self.cell(row, column));
+                format!("{numbers} of {present} values are numbers; if {cell:?} marks a gap, pass --missing={cell:?}")
+            }),
+        };
+        let role = match unfit {
+            Some(reason) => Role::new(RoleKind::Ignored, reason),
+            None => Role::new(
+                RoleKind::Categorical,
+                format!("text with {}", count(names.len(), "level")),
+            ),
+        };
+        Ok(Role { hint, ..role })
+    }
+
+    /// Checks that a column can play its role.
+    fn vet(&self, column: usize, mut role: Role) -> Result<Role, Error> {
+        match role.kind {
+            RoleKind::Ignored => {}
+            RoleKind::Numeric | RoleKind::Weight => _ = self.numbers(column)?,
+            RoleKind::Categorical | RoleKind::Truth | RoleKind::Labels => {
+                let names = &self.borrow_levels(column).names;
+                if role.kind == RoleKind::Categorical && names.len() > MAX_LEVELS {
+                    let (file, column) = (self.source_name().into(), self.names()[column].clone());
+                    return Err(Error::TooManyLevels { file, column, levels: names.len() });
+                }
+                role.hint = role.hint.or_else(|| {
+                    let (first, second) = looks::near_twins(names)?;
+                    Some(format!("{first:?} and {second:?} count as different levels"))
+                });
+            }
+        }
+        Ok(role)
+    }
+
+    /// The column's name as it would be typed after an option.
+    fn argument(&self, column: usize) -> String {
+        let name = &self.names()[column];
+        let plain = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if plain { name.clone() } else { format!("{name:?}") }
+    }
+}
