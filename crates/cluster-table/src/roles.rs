@@ -4,7 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Error, Levels, MAX_LEVELS, Table, looks, number::parse_any, text::count};
+use crate::{
+    Error, Levels, MAX_LEVELS, Table, looks,
+    number::parse_any,
+    text::{count, excerpt},
+};
 
 /// What the user and the caller say about columns. Each list is one for [`Table::select`].
 #[derive(Debug, Default, Clone)]
@@ -217,14 +221,6 @@ impl Table {
         } else {
             None
         };
-        let numbers = self.columns[column].numbers();
-        let hint = match looks::shared_unit(names).filter(|_| names.len() > 2) {
-            Some(unit) => Some(format!("numbers with the unit {unit:?}; remove it to use them as numbers")),
-            None => self.columns[column].tally.first_text.filter(|_| numbers * 2 >= present).map(|row| {
-                let cell = crate::text::excerpt(&self.cell(row, column));
-                format!("{numbers} of {present} values are numbers; if {cell:?} marks a gap, pass --missing={cell:?}")
-            }),
-        };
         let role = match unfit {
             Some(reason) => Role::new(RoleKind::Ignored, reason),
             None => Role::new(
@@ -232,7 +228,23 @@ impl Table {
                 format!("text with {}", count(names.len(), "level")),
             ),
         };
-        Ok(Role { hint, ..role })
+        Ok(Role { hint: self.numbers_in_disguise(column, names), ..role })
+    }
+
+    /// A hint for a column of text that was probably meant as numbers.
+    fn numbers_in_disguise(&self, column: usize, levels: &[String]) -> Option<String> {
+        const FEW: usize = 3;
+        if let Some(unit) = looks::shared_unit(levels).filter(|_| levels.len() >= FEW) {
+            return Some(format!(
+                "numbers with the unit {unit:?}; remove it to use them as numbers"
+            ));
+        }
+        let words = levels.iter().filter(|level| parse_any(level).is_none());
+        let words: Vec<&str> = words.map(String::as_str).take(FEW + 1).collect();
+        (words.len() <= FEW && self.columns[column].numbers() > words.len()).then(|| {
+            let words = excerpt(&words.join(","));
+            format!("numbers apart from {words:?}; if that marks a gap, pass --missing={words:?}")
+        })
     }
 
     /// Checks that a column can play its role.

@@ -4,7 +4,7 @@ use std::{fmt, ops::Range, sync::OnceLock};
 
 use crate::{
     Decimal, Dialect, Error, Levels, Place, ReadOptions, Source,
-    column::Column,
+    column::{Column, ends_in_sums},
     delimited::{Contents, Part, block_rows},
     names::Names,
     number::parse,
@@ -54,6 +54,11 @@ impl Table {
 
     fn from_file(name: &str, bytes: Vec<u8>, options: &ReadOptions) -> Result<Self, Error> {
         let (part, Contents { names, columns, mut notes }) = Part::read(name, bytes, options)?;
+        if ends_in_sums(&columns) {
+            notes.push(
+                "the last row is the sum of the others; if it holds totals, remove it".into(),
+            );
+        }
         Ok(Self {
             names: Names::new(names, &mut notes),
             columns,

@@ -266,7 +266,8 @@ impl Table {
                     lines.guarded(field, &part.marks);
                 } else if !same_decimal && field.raw.iter().any(|byte| b".,".contains(byte)) {
                     lines.new_cell(&part.marks, |cell| cell.number(value));
-                } else if same_separator && !field.quoted {
+                } else if !field.quoted && (same_separator || !field.raw.contains(&lines.separator))
+                {
                     lines.plain(field.raw);
                 } else {
                     lines.escaped(field, false);

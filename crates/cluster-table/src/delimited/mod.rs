@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use self::{
     layout::Layout,
     sample::{Sample, declared_separator},
-    scan::{Fields, RowIndex},
+    scan::{Fields, RowIndex, next_row},
 };
 use crate::{
     Decimal, Dialect, Error, MAX_CELL_BYTES, MAX_COLUMNS, Place, ReadOptions, Separator,
@@ -117,6 +117,9 @@ impl Part {
             self.dialect.decimal = self.detect_decimal(&layout.names, &mut layout.notes)?;
             self.marks = Marks::new(&options.missing, self.dialect.decimal);
         }
+        if layout.names.len() == 1 {
+            layout.notes.extend(self.doubts_of_one_column(options));
+        }
         let mut columns = self.parse_columns(&layout)?;
 
         // Without a header a column is known by its position, so only trailing ones can go.
@@ -129,6 +132,23 @@ impl Part {
             columns: self.positions.iter().map(|&at| std::mem::take(&mut columns[at])).collect(),
             notes: layout.notes,
         })
+    }
+
+    /// In one column, a blank line may be a missing cell and a decimal comma may be a separator.
+    fn doubts_of_one_column(&self, options: &ReadOptions) -> Vec<String> {
+        let mut notes = Vec::new();
+        let end = |start| next_row(&self.text, start, self.dialect.separator);
+        if let Some(pair) = self.starts.windows(2).find(|pair| end(pair[0]) != pair[1]) {
+            let line = line_at(&self.text, end(pair[0]));
+            notes.push(format!(
+                "skipped blank lines, starting at line {line}; write NA to keep a row"
+            ));
+        }
+        let guessed = options.separator.is_none() && options.decimal.is_none();
+        if guessed && self.dialect.decimal == Decimal::Comma {
+            notes.push("took the commas for decimal marks; if not, pass --separator comma".into());
+        }
+        notes
     }
 
     fn check_limits(&self, sample: &Sample) -> Result<(), Error> {
@@ -188,8 +208,7 @@ impl Part {
             let row = first_row + offset;
             let mut fields = self.fields(row);
             for (share, tally) in shares.iter_mut().zip(&mut tallies) {
-                let plain = if decimal == Decimal::Point { fields.number() } else { None };
-                share[offset] = match plain {
+                share[offset] = match fields.number(decimal) {
                     Some(value) if self.marks.has_number(value) => {
                         tally.record(offset, Content::Missing)
                     }

@@ -129,7 +129,15 @@ impl<'a> Sample<'a> {
     fn is_spaced_table(&self) -> bool {
         let holds_separator =
             |cell: &&str| cell.contains([',', ';', '|']) && parse_any(cell).is_none();
+        // A lone word straight above `Room 1` is a heading, not a title.
+        let one_column = matches!(self.records.as_slice(), [first, second, ..]
+            if first.cells.len() == 1
+                && !first.is_remark()
+                && second.filled().any(|cell| parse_any(cell).is_some())
+                && self.width <= 3
+                && self.number_share() < 1.0);
         self.width > 1
+            && !one_column
             && self.last_cells().filter(holds_separator).count() * 2
                 < self.even_rows().count().min(FEWEST_ROWS)
             && (self.evenness() == 1.0 || (self.evenness() > 0.5 && self.number_share() > 0.0))

@@ -9,7 +9,7 @@ use memchr::{memchr, memchr2, memchr3};
 use rayon::prelude::*;
 
 use crate::{
-    Separator,
+    Decimal, Separator,
     text::{is_formula, trim},
 };
 
@@ -56,11 +56,21 @@ impl<'a> Fields<'a> {
 
     /// Takes the next cell if it is a plain, finite number.
     #[inline]
-    pub(crate) fn number(&mut self) -> Option<f64> {
+    pub(crate) fn number(&mut self, decimal: Decimal) -> Option<f64> {
         if self.done {
             return None;
         }
-        let (value, length) = fast_float2::parse_partial::<f64, _>(&self.text[self.at..]).ok()?;
+        let rest = &self.text[self.at..];
+        let (value, length): (f64, _) = match decimal {
+            Decimal::Point => fast_float2::parse_partial(rest).ok()?,
+            Decimal::Comma if self.separator == b',' => return None,
+            Decimal::Comma => {
+                // The parser knows only points, so it gets a copy with the two marks swapped.
+                let swap =
+                    |byte| if matches!(byte, b'.' | b',') { byte ^ b'.' ^ b',' } else { byte };
+                fast_float2::parse_partial(rest.first_chunk::<32>()?.map(swap)).ok()?
+            }
+        };
         let end = self.at + length;
         (value.is_finite() && length < 1024 && self.ends_cell(end)).then(|| {
             self.step_over(end);
