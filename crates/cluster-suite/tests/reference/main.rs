@@ -1,0 +1,35 @@
+//! Accuracy on public data sets that cannot be shipped, against the figures of an independent NumPy
+//! prototype. `docs/methods.md` says how to run these, and holds what they print.
+
+#![allow(clippy::print_stdout, reason = "the measured tables are the point of running these")]
+
+mod hard;
+mod panel;
+
+/// The mean of repeated measurements, and its standard error.
+#[derive(Clone, Copy)]
+struct Mean {
+    value: f64,
+    error: f64,
+}
+
+impl Mean {
+    /// The means of each figure over seeds `0..seeds`.
+    fn over_seeds<const N: usize>(seeds: u64, measure: impl Fn(u64) -> [f64; N]) -> [Self; N] {
+        let runs: Vec<[f64; N]> = (0..seeds).map(measure).collect();
+        std::array::from_fn(|figure| {
+            let values = ndarray::Array1::from_iter(runs.iter().map(|run| run[figure]));
+            Self { value: values.mean().unwrap(), error: values.std(1.0) / (seeds as f64).sqrt() }
+        })
+    }
+
+    /// Seed noise: three standard errors, and at least `floor`.
+    fn noise(self, floor: f64) -> f64 {
+        floor.max(3.0 * self.error)
+    }
+
+    /// Whether this accuracy matches the reference within seed noise, or beats it.
+    fn reaches(self, reference: f64) -> bool {
+        self.value >= reference - self.noise(0.02)
+    }
+}

@@ -1,0 +1,77 @@
+//! Loads the sets that `panel.json` lists in the folder named by `CLUSTER_DATASETS`.
+
+use std::path::PathBuf;
+
+use calamine::{DataType, Reader};
+use cluster_core::{Scaler, Scaling};
+use cluster_suite::numbers;
+use cluster_table::{ReadOptions, Source, Table};
+use ndarray::Array2;
+use serde::Deserialize;
+
+/// Column numbers count from 1.
+#[derive(Deserialize)]
+struct Entry {
+    id: String,
+    files: Vec<String>,
+    numeric: Vec<usize>,
+    categorical: Vec<usize>,
+    label: serde_json::Value,
+    sheet: Option<String>,
+    label_sheet: Option<String>,
+    k: usize,
+    rows: usize,
+}
+
+/// A set with every feature read as a number.
+pub(crate) struct Set {
+    pub(crate) x: Array2<f64>,
+    pub(crate) truth: Vec<u32>,
+    pub(crate) k: usize,
+}
+
+pub(crate) fn load(id: &str) -> Set {
+    let root =
+        PathBuf::from(std::env::var_os("CLUSTER_DATASETS").expect("CLUSTER_DATASETS is set"));
+    let panel: Vec<Entry> =
+        serde_json::from_slice(&std::fs::read(root.join("panel.json")).unwrap()).unwrap();
+    let entry = panel.into_iter().find(|entry| entry.id == id).expect("a listed set");
+    let path = |file: &str| root.join(id).join(file);
+    let read = |files: &[String]| {
+        let sources: Vec<Source> = files.iter().map(|file| Source::Path(path(file))).collect();
+        Table::read(&sources, &ReadOptions::default()).unwrap()
+    };
+    let (x, truth) = if let (Some(data), Some(labels)) = (&entry.sheet, &entry.label_sheet) {
+        let mut workbook = calamine::open_workbook_auto(path(&entry.files[0])).unwrap();
+        let [x, labels] = [data, labels].map(|name| {
+            let sheet = workbook.worksheet_range(name).unwrap();
+            let cell = |(row, column): (usize, usize)| sheet[(row + 1, column)].as_f64().unwrap();
+            Array2::from_shape_fn((sheet.height() - 1, sheet.width()), cell)
+        });
+        (x, labels.column(0).iter().map(|&label| label as u32).collect())
+    } else {
+        let table = read(&entry.files);
+        let mut features = [entry.numeric, entry.categorical].concat();
+        features.sort_unstable();
+        let truth = match entry.label.as_str() {
+            Some(file) => read(&[file.to_owned()]).levels(0),
+            None => table.levels(entry.label.as_u64().unwrap() as usize - 1),
+        };
+        (numbers(&table, features.into_iter().map(|column| column - 1)), truth.codes)
+    };
+    assert_eq!((x.nrows(), truth.len()), (entry.rows, entry.rows));
+    Set { x, truth, k: entry.k }
+}
+
+pub(crate) fn scaled(x: &Array2<f64>, scaling: Scaling) -> Array2<f64> {
+    Scaler::fit(scaling, x).unwrap().transform(x.view()).unwrap()
+}
+
+/// A copy with each missing cell set to its column's mean.
+pub(crate) fn mean_filled(x: &Array2<f64>) -> Array2<f64> {
+    let scaler = Scaler::fit(Scaling::Standard, x).unwrap();
+    Array2::from_shape_fn(x.dim(), |(row, column)| match x[[row, column]] {
+        cell if cell.is_nan() => scaler.columns()[column].center,
+        cell => cell,
+    })
+}

@@ -1,0 +1,105 @@
+"""Times the peers for `cargo xtask bench`.
+
+Given a job as JSON, prints each peer's best time and its answer. Given nothing, prints versions.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas
+import polars
+from sklearn import cluster, metrics
+
+Job = dict[str, Any]
+Timings = dict[str, dict[str, float]]
+
+TYPES = {"f32": np.float32, "f64": np.float64, "i64": np.int64}
+
+
+def array(shared: dict[str, Any]) -> Any:
+    """An array that the Rust side wrote."""
+    return np.fromfile(shared["path"], TYPES[shared["type"]]).reshape(shared["shape"])
+
+
+def timed(work: Callable[[], Any], answer: Callable[[Any], Any] = float) -> dict[str, float]:
+    """The best of up to five runs in about three seconds, as on the Rust side."""
+    began, best = time.perf_counter(), float("inf")
+    for _ in range(5):
+        start = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - start)
+        if time.perf_counter() - began >= 3:
+            break
+    return {"seconds": best, "answer": float(answer(result))}
+
+
+def lloyd(job: Job) -> Timings:
+    x, k, timings = array(job["x"]), job["k"], {}
+    for algorithm in ("lloyd", "elkan"):
+        model = cluster.KMeans(
+            k, init=x[:k], n_init=1, max_iter=job["iterations"], tol=0, algorithm=algorithm
+        )
+        timing = timed(partial(model.fit, x), lambda fit: fit.inertia_)
+        timing["seconds"] /= model.n_iter_
+        timings[f"scikit-learn, {algorithm}"] = timing
+    return timings
+
+
+def seeding(job: Job) -> Timings:
+    x = array(job["x"])
+
+    def objective(seeds: Any) -> Any:
+        return (metrics.pairwise_distances_argmin_min(x, seeds[0])[1] ** 2).sum()
+
+    work = partial(cluster.kmeans_plusplus, x, job["k"], random_state=0)
+    return {"scikit-learn": timed(work, objective)}
+
+
+def restarts(job: Job) -> Timings:
+    work = partial(cluster.KMeans(job["k"], n_init=10, random_state=0).fit, array(job["x"]))
+    return {"scikit-learn, 10 restarts": timed(work, lambda fit: fit.inertia_)}
+
+
+def silhouette(job: Job) -> Timings:
+    work = partial(metrics.silhouette_score, array(job["x"]), array(job["labels"]))
+    return {"scikit-learn": timed(work)}
+
+
+def ari(job: Job) -> Timings:
+    work = partial(metrics.adjusted_rand_score, array(job["x"]), array(job["labels"]))
+    return {"scikit-learn": timed(work)}
+
+
+def read(job: Job) -> Timings:
+    readers: dict[str, Callable[[str], Any]] = {
+        "polars": polars.read_csv,
+        "pandas": pandas.read_csv,
+    }
+    return {
+        name: timed(partial(reader, job["path"]), lambda frame: frame["x0"].sum())
+        for name, reader in readers.items()
+    }
+
+
+JOBS = {job.__name__: job for job in (lloyd, seeding, restarts, silhouette, ari, read)}
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        job = json.loads(sys.argv[1])
+        print(json.dumps(JOBS[job["job"]](job)))
+    else:
+        requirements = Path(__file__).with_name("requirements.txt").read_text().split()
+        names = (requirement.split(">")[0] for requirement in requirements)
+        print(", ".join(f"{name} {version(name)}" for name in names))
+
+
+if __name__ == "__main__":
+    main()

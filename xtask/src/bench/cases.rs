@@ -1,0 +1,150 @@
+//! What is timed.
+
+use std::any::type_name;
+
+use anyhow::{Result, ensure};
+use cluster_core::{Fitted, Float};
+use cluster_kmeans::{KMeans, Start};
+use cluster_suite::{blobs, with_gaps};
+use cluster_table::{ReadOptions, Source, Table};
+use cluster_threeway::ThreeWay;
+use ndarray::{Array1, Array2, s};
+use serde_json::json;
+
+use super::{Bench, Timing, row, time};
+
+/// Rows, columns and clusters.
+type Shape = (usize, usize, usize);
+type Group = fn(&Bench) -> Result<()>;
+
+pub(super) const GROUPS: [(&str, Group); 6] = [
+    ("lloyd", |bench| lloyd::<f32>(bench).and_then(|()| lloyd::<f64>(bench))),
+    ("gaps", |bench| gaps::<f32>(bench).and_then(|()| gaps::<f64>(bench))),
+    ("seeding", seeding),
+    ("default", default_fits),
+    ("scores", scores),
+    ("read", read),
+];
+
+const SHAPES: [Shape; 4] =
+    [(1_000_000, 2, 31), (1_000_000, 16, 16), (200_000, 128, 64), (50_000, 768, 256)];
+const ITERATIONS: usize = 20;
+
+impl Bench<'_> {
+    /// Gaussian groups of unit variance, their labels and a name. At any width, neighbouring centres
+    /// lie a few standard deviations apart, so the groups overlap.
+    fn data<T: Float>(&self, (rows, columns, k): Shape) -> (Array2<T>, Vec<usize>, String) {
+        let rows = if self.options.quick { (rows / 20).max(10 * k) } else { rows };
+        let spread = 4.0 * (k as f64).powf(1.0 / columns as f64) / (2.0 * columns as f64).sqrt();
+        let (x, groups) = blobs((rows, columns, k), spread * self.options.separation, 0);
+        (x, groups, format!("{rows} × {columns}, {k}, {}", type_name::<T>()))
+    }
+}
+
+fn objective<M>(fit: &Fitted<M>) -> f64 {
+    fit.report.objective
+}
+
+/// A whole fit of up to twenty iterations from the first `k` rows of `whole`, per iteration.
+fn time_lloyd<T: Float>(x: &Array2<T>, whole: &Array2<T>, k: usize) -> Result<Timing> {
+    let start = Start::Given(whole.slice(s![..k, ..]).mapv(T::widen));
+    let settings = KMeans::new(k).start(start).max_iter(ITERATIONS).tol(0.0);
+    let iterations = settings.fit(x)?.report.iterations;
+    let timing = time(|| Ok(settings.fit(x)?), objective)?;
+    Ok(Timing { seconds: timing.seconds / iterations as f64, ..timing })
+}
+
+fn lloyd<T: Float>(bench: &Bench) -> Result<()> {
+    for shape @ (.., k) in SHAPES {
+        let (x, _, name) = bench.data::<T>(shape);
+        let job = json!({ "job": "lloyd", "x": bench.peers.share("x", &x)?, "k": k, "iterations": ITERATIONS });
+        // scikit-learn adds up its f32 objective in f32.
+        let tolerance = if size_of::<T>() == 4 { 5e-3 } else { 1e-9 };
+        bench.compare(
+            &format!("Lloyd iteration, {name}"),
+            time_lloyd(&x, &x, k)?,
+            job,
+            Some(tolerance),
+        )?;
+    }
+    Ok(())
+}
+
+fn gaps<T: Float>(bench: &Bench) -> Result<()> {
+    for &shape @ (.., k) in &SHAPES[..3] {
+        let (x, _, name) = bench.data::<T>(shape);
+        let (gappy, whole) = (time_lloyd(&with_gaps(&x, 0.2, 0), &x, k)?, time_lloyd(&x, &x, k)?);
+        row(
+            &format!("Lloyd iteration, 20% missing, {name}"),
+            gappy,
+            Some(("ours, none missing", whole)),
+        )?;
+    }
+    Ok(())
+}
+
+/// Our side has no entry that only seeds, so it also makes one iteration and labels the rows.
+fn seeding(bench: &Bench) -> Result<()> {
+    for shape @ (.., k) in SHAPES {
+        let (x, _, name) = bench.data::<f64>(shape);
+        let ours = time(
+            || Ok(KMeans::new(k).n_init(1).max_iter(1).fit(&x)?),
+            |fit| fit.report.history[0],
+        )?;
+        let job = json!({ "job": "seeding", "x": bench.peers.share("x", &x)?, "k": k });
+        bench.compare(&format!("k-means++, {name}"), ours, job, None)?;
+    }
+    Ok(())
+}
+
+fn default_fits(bench: &Bench) -> Result<()> {
+    for shape @ (.., k) in
+        [(150, 4, 3), (5000, 2, 30), (2000, 100, 8), (200_000, 16, 16), (50_000, 128, 32)]
+    {
+        let (x, _, name) = bench.data::<f64>(shape);
+        let job = json!({ "job": "restarts", "x": bench.peers.share("x", &x)?, "k": k });
+        let kmeans = time(|| Ok(KMeans::new(k).fit(&x)?), objective)?;
+        bench.compare(&format!("default k-means, {name}"), kmeans, job.clone(), None)?;
+        let threeway = time(|| Ok(ThreeWay::new(k).fit(&x)?), objective)?;
+        bench.compare(&format!("default three-way, {name}"), threeway, job, None)?;
+    }
+    Ok(())
+}
+
+fn scores(bench: &Bench) -> Result<()> {
+    let as_array = |labels: &[usize]| Array1::from_iter(labels.iter().map(|&label| label as i64));
+    let (x, groups, name) = bench.data::<f64>((20_000, 16, 8));
+    let ours = time(|| Ok(cluster_metrics::silhouette(x.view(), &groups)?), |&score| score)?;
+    let labels = bench.peers.share("labels", &as_array(&groups))?;
+    let job = json!({ "job": "silhouette", "x": bench.peers.share("x", &x)?, "labels": labels });
+    bench.compare(&format!("silhouette, {name}"), ours, job, Some(1e-9))?;
+
+    let (x, truth, _) = bench.data::<f32>((10_000_000, 1, 10));
+    let labels: Vec<usize> = truth
+        .iter()
+        .zip(&x)
+        .map(|(group, cell)| (group + (cell.to_bits() % 3) as usize) % 10)
+        .collect();
+    let ours = time(|| Ok(cluster_metrics::adjusted_rand(&truth, &labels)?), |&score| score)?;
+    let work = format!("adjusted Rand index, {} labels", truth.len());
+    let (truth, labels) = (
+        bench.peers.share("x", &as_array(&truth))?,
+        bench.peers.share("labels", &as_array(&labels))?,
+    );
+    bench.compare(&work, ours, json!({ "job": "ari", "x": truth, "labels": labels }), Some(1e-9))
+}
+
+fn read(bench: &Bench) -> Result<()> {
+    let (x, ..) = bench.data::<f64>((1_000_000, 16, 16));
+    let path = bench.peers.folder.join("x.csv");
+    std::fs::write(&path, cluster_suite::csv(&x))?;
+    let sources = [Source::Path(path.clone())];
+    let read = || {
+        let table = Table::read(&sources, &ReadOptions::default())?;
+        ensure!(table.rows() == x.nrows(), "rows were lost");
+        Ok(table)
+    };
+    let ours = time(read, |table| table.numbers(0).map_or(f64::NAN, |column| column.iter().sum()))?;
+    let work = format!("reading CSV, {} × 16", x.nrows());
+    bench.compare(&work, ours, json!({ "job": "read", "path": path }), Some(1e-9))
+}
