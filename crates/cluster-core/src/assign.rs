@@ -6,8 +6,9 @@ use ndarray::{Array2, s};
 use rayon::prelude::*;
 
 use crate::{
-    Error, Float, Input, Numbering, Partition, Result, Warning,
-    kernel::{Line, Strip},
+    Error, Float, Input, Numbering, Partition, Report, Result, Warning,
+    engine::Trace,
+    kernel::{Line, STRIP, Strip, positions, set_bits, vectorize},
     margin::CORE_MARGIN,
     rows::{BLOCK, Block, Rows},
 };
@@ -116,22 +117,20 @@ impl<'a, T: Float> Targets<'a, T> {
         let judged: Vec<Result<_>> = (chunks.into_par_iter().enumerate())
             .map(|(index, (labels, confidence, core))| {
                 let block = self.block(index)?;
-                let (first, also, objective) = (block.first, Vec::new(), 0.0);
-                let mut verdicts = Verdicts { first, labels, confidence, core, also, objective };
+                let mut verdicts =
+                    Verdicts { labels, confidence, core, also: Vec::new(), objective: 0.0 };
                 judge(&block, &mut verdicts);
-                Ok((verdicts.also, verdicts.objective, block.empty_rows))
+                verdicts.also.shrink_to_fit();
+                Ok((verdicts.also, (verdicts.objective, block.empty_rows)))
             })
             .collect();
-        let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
-        let mut also = Vec::with_capacity(judged.iter().map(|(pairs, ..)| pairs.len()).sum());
-        let (mut objective, mut empty_rows) = (0.0, 0);
-        for (pairs, share, empty) in judged {
-            also.extend(pairs);
-            objective += share;
-            empty_rows += empty;
-        }
-        let partition = Partition { k: self.centers.k(), labels, confidence, core, also };
-        Ok(Assigned { partition, objective, empty_rows })
+        let (also, sums): (_, Vec<_>) = judged.into_iter().collect::<Result<_>>()?;
+        Ok(Assigned {
+            partition: Partition { k: self.centers.k(), labels, confidence, core, also },
+            objective: sums.iter().map(|&(objective, _)| objective).sum(),
+            empty_rows: sums.iter().map(|&(_, empty_rows)| empty_rows).sum(),
+            weight_unit: self.weight_unit,
+        })
     }
 
     /// A matrix of rows by cluster numbers. `fill` writes a block's part, in the fit's own order.
@@ -157,11 +156,10 @@ impl<'a, T: Float> Targets<'a, T> {
 
 /// The decisions on one block's rows. Rows count from the start of the block.
 pub struct Verdicts<'a> {
-    first: usize,
     labels: &'a mut [usize],
     confidence: &'a mut [f64],
     core: &'a mut [bool],
-    also: Vec<(usize, usize)>,
+    also: Vec<(u16, u16)>,
     /// The block's share of the objective.
     pub objective: f64,
 }
@@ -176,7 +174,7 @@ impl Verdicts<'_> {
     /// Puts a row in another cluster's boundary too. Rows must come in order.
     #[inline]
     pub fn add_boundary(&mut self, row: usize, cluster: usize) {
-        self.also.push((self.first + row, cluster));
+        self.also.push((row as u16, cluster as u16));
     }
 
     /// Decides on a strip's rows by their margins alone: `against` each cluster, and the `least`.
@@ -190,13 +188,25 @@ impl Verdicts<'_> {
     ) {
         let threshold = T::narrow(CORE_MARGIN);
         for lane in 0..strip.len {
-            let (row, core) = (strip.first + lane, least[lane] >= threshold);
-            self.set(row, labels[lane], confidence(lane), core);
-            if !core {
+            self.set(strip.first + lane, labels[lane], confidence(lane), least[lane] >= threshold);
+        }
+        // Each row's near clusters as bits, 64 clusters at a time, for a branch on each would be slow.
+        let mut near = vec![[0_u64; STRIP]; against.len().div_ceil(64)];
+        vectorize(
+            #[inline(always)]
+            || {
                 for (cluster, line) in against.iter().enumerate() {
-                    if line[lane] < threshold {
-                        self.add_boundary(row, cluster);
+                    let (bits, bit) = (&mut near[cluster / 64], 1 << (cluster % 64));
+                    for lane in 0..STRIP {
+                        bits[lane] |= if line[lane] < threshold { bit } else { 0 };
                     }
+                }
+            },
+        );
+        for lane in positions(least[..strip.len].iter().map(|&margin| margin < threshold)) {
+            for (word, bits) in near.iter().enumerate() {
+                for bit in set_bits(bits[lane as usize]) {
+                    self.add_boundary(strip.first + lane as usize, 64 * word + bit);
                 }
             }
         }
@@ -208,9 +218,9 @@ impl Verdicts<'_> {
 pub struct Assigned {
     /// Where each row went.
     pub partition: Partition,
-    /// The objective, in the weight unit of the rows.
-    pub objective: f64,
+    objective: f64,
     empty_rows: usize,
+    weight_unit: f64,
 }
 
 impl Assigned {
@@ -220,12 +230,60 @@ impl Assigned {
         self.partition
     }
 
-    /// What a fit should say about these labels.
-    pub fn warnings(&self, numbering: &Numbering) -> Vec<Warning> {
-        let sizes = self.partition.sizes();
-        let empty = numbering.select(|cluster| sizes[cluster] == 0);
-        let clusters = (!empty.is_empty()).then_some(Warning::EmptyClusters(empty));
-        let rows = (self.empty_rows > 0).then_some(Warning::EmptyRows(self.empty_rows));
-        clusters.into_iter().chain(rows).collect()
+    /// Ends a fit: numbers the clusters by weight, unless the caller's start has set their order,
+    /// and reports on the run that gave them.
+    pub fn conclude<T: Float>(
+        self,
+        input: &Input<T>,
+        centers: &mut Centers,
+        keep_order: bool,
+        Trace { mut history, converged }: Trace,
+    ) -> Result<(Partition, Report)> {
+        let totals = self.weights_and_first_rows(input);
+        if !keep_order {
+            centers.numbering = Numbering::by_weight(&totals);
+        }
+        let objective = self.objective * self.weight_unit;
+        history.iter_mut().for_each(|objective| *objective *= self.weight_unit);
+        Error::check_setting(
+            history.iter().chain([&objective]).all(|objective| objective.is_finite()),
+            "the largest weight",
+            format_args!("about {:.0e}", self.weight_unit),
+            "small enough that the objective does not overflow",
+        )?;
+        let iterations = history.len();
+        let empty = centers.numbering.select(|cluster| totals[cluster].0 == 0.0);
+        let warnings = [
+            (!converged).then_some(Warning::NotConverged { max_iter: iterations }),
+            (!empty.is_empty()).then_some(Warning::EmptyClusters(empty)),
+            (self.empty_rows > 0).then_some(Warning::EmptyRows(self.empty_rows)),
+        ];
+        let warnings = warnings.into_iter().flatten().collect();
+        let report = Report { objective, iterations, converged, history, warnings };
+        Ok((self.numbered(&centers.numbering), report))
+    }
+
+    /// Each cluster's total weight, and its first row that has any.
+    fn weights_and_first_rows<T: Float>(&self, input: &Input<T>) -> Vec<(f64, usize)> {
+        const CHUNK: usize = 32 * BLOCK;
+        let none = || vec![(0.0, usize::MAX); self.partition.k];
+        let add =
+            |total: &mut (f64, usize), (weight, row)| *total = (total.0 + weight, total.1.min(row));
+        let of_chunk = |(chunk, labels): (usize, &[usize])| {
+            let mut totals = none();
+            for (row, &label) in
+                (chunk * CHUNK..).zip(labels).filter(|&(row, _)| input.weight(row) > 0.0)
+            {
+                add(&mut totals[label], (input.weight(row), row));
+            }
+            totals
+        };
+        let chunks: Vec<_> =
+            self.partition.labels.par_chunks(CHUNK).enumerate().map(of_chunk).collect();
+        let mut totals = none();
+        for chunk in chunks {
+            totals.iter_mut().zip(chunk).for_each(|(total, part)| add(total, part));
+        }
+        totals
     }
 }

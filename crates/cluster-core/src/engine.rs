@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use ndarray::{Array, Dimension};
 use rayon::prelude::*;
 
-use crate::{Error, Float, Observer, Progress, Report, Result, Warning, rows::Block};
+use crate::{Error, Float, Observer, Progress, Result, rows::Block};
 
 /// A result that two groups of rows can combine.
 pub trait Merge: Send {
@@ -63,6 +63,9 @@ pub trait Pass<T>: Sync {
 pub trait RowSource<T: Float>: Sync {
     /// The number of columns.
     fn columns(&self) -> usize;
+
+    /// Whether any cell is missing.
+    fn has_gaps(&self) -> bool;
 
     /// Sums `pass` over all rows. `states` starts empty and belongs to the source, which keeps the
     /// state either of all its blocks or of none.
@@ -125,25 +128,6 @@ pub struct Trace {
     pub history: Vec<f64>,
     /// Whether the run met its tolerance.
     pub converged: bool,
-}
-
-impl Trace {
-    /// The report of a fit that ended with this run. `weight_unit` is that of the rows.
-    pub fn report(self, objective: f64, weight_unit: f64) -> Result<Report> {
-        let Self { mut history, converged } = self;
-        history.iter_mut().for_each(|objective| *objective *= weight_unit);
-        let objective = objective * weight_unit;
-        Error::check_setting(
-            objective.is_finite(),
-            "the largest weight",
-            format_args!("about {weight_unit:.0e}"),
-            "small enough that the objective does not overflow",
-        )?;
-        let iterations = history.len();
-        let warnings =
-            Vec::from_iter((!converged).then_some(Warning::NotConverged { max_iter: iterations }));
-        Ok(Report { objective, iterations, converged, history, warnings })
-    }
 }
 
 /// Alternates `method`'s pass and update until `stop`, or until the observer cancels.

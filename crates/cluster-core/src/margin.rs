@@ -9,7 +9,7 @@
 
 use crate::{
     Float,
-    kernel::{Line, Panels, STRIP, lesser, vectorize},
+    kernel::{Line, Panels, STRIP, least, vectorize},
 };
 
 /// A row is in the boundary of every cluster against which its margin is below this.
@@ -37,7 +37,7 @@ impl<T: Float> Margins<T> {
     pub fn new(centers: &[T], columns: usize) -> Self {
         let k = centers.len() / columns;
         let mut between = Vec::new();
-        if k <= 2048 && (k <= 64 || columns > 4) {
+        if k <= 16 || k <= 2048 && columns * size_of::<T>() > 32 {
             let mut tile = vec![[T::zero(); STRIP]; k];
             for strip in Panels::from_rows(centers, columns).strips() {
                 strip.distances(centers, &mut tile);
@@ -55,33 +55,28 @@ impl<T: Float> Margins<T> {
         let k = tile.len();
         let own: Line<T> = std::array::from_fn(|lane| tile[labels[lane]][lane]);
         let computed = self.between.is_empty().then(|| self.distances_from(labels));
-        let labels = labels.map(|label| label as u32);
         vectorize(
             #[inline(always)]
             || {
-                let mut least = [T::infinity(); STRIP];
-                let mut between = [T::zero(); STRIP];
                 for (cluster, line) in tile.iter_mut().enumerate() {
-                    match &computed {
-                        Some(computed) => between = computed[cluster],
+                    let between = match &computed {
+                        Some(computed) => &computed[cluster],
                         None => {
                             let table = &self.between[cluster * k..][..k];
-                            for lane in 0..STRIP {
-                                between[lane] = table[labels[lane] as usize];
-                            }
+                            &std::array::from_fn(|lane| table[labels[lane]])
                         }
-                    }
+                    };
                     for lane in 0..STRIP {
                         let margin = (line[lane] - own[lane]) / between[lane];
-                        let margin = if between[lane] > T::zero() { margin } else { T::zero() };
-                        line[lane] =
-                            if labels[lane] == cluster as u32 { T::infinity() } else { margin };
-                        least[lane] = lesser(least[lane], line[lane]);
+                        line[lane] = if between[lane] > T::zero() { margin } else { T::zero() };
                     }
                 }
-                least
             },
-        )
+        );
+        for (lane, &label) in labels.iter().enumerate() {
+            tile[label][lane] = T::infinity();
+        }
+        least(tile).1
     }
 
     /// The squared distances from each row's own centre to every centre.

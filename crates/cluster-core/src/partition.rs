@@ -1,6 +1,9 @@
 //! Where each row went: the one result type of hard, fuzzy and three-way methods.
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use crate::rows::BLOCK;
 
 /// Each row's cluster, how sure that is, and whether the row is in the core or the boundary.
 ///
@@ -12,8 +15,8 @@ pub struct Partition {
     pub(crate) labels: Vec<usize>,
     pub(crate) confidence: Vec<f64>,
     pub(crate) core: Vec<bool>,
-    /// Pairs of a row and another cluster whose boundary holds it, in order of row.
-    pub(crate) also: Vec<(usize, usize)>,
+    /// For each block, sorted pairs of a row in it and another cluster whose boundary holds the row.
+    pub(crate) also: Vec<Vec<(u16, u16)>>,
 }
 
 impl Partition {
@@ -39,9 +42,10 @@ impl Partition {
 
     /// The clusters besides its own whose boundary holds `row`, in rising order.
     pub fn also(&self, row: usize) -> Vec<usize> {
-        let first = self.also.partition_point(|&(other, _)| other < row);
-        let pairs = self.also[first..].iter().take_while(|&&(other, _)| other == row);
-        let mut clusters: Vec<usize> = pairs.map(|&(_, cluster)| cluster).collect();
+        let (pairs, row) = (&self.also[row / BLOCK], (row % BLOCK) as u16);
+        let pairs = pairs[pairs.partition_point(|pair| pair.0 < row)..].iter();
+        let mut clusters: Vec<usize> =
+            pairs.take_while(|pair| pair.0 == row).map(|pair| pair.1.into()).collect();
         clusters.sort_unstable();
         clusters
     }
@@ -70,16 +74,20 @@ impl Partition {
         for (row, &label) in self.labels.iter().enumerate() {
             regions[[row, label]] = 1 + u8::from(self.core[row]);
         }
-        for &(row, cluster) in &self.also {
-            regions[[row, cluster]] = 1;
+        for (block, pairs) in self.also.iter().enumerate() {
+            for &(row, cluster) in pairs {
+                regions[[block * BLOCK + usize::from(row), cluster.into()]] = 1;
+            }
         }
         regions
     }
 
     /// Replaces the fit's own cluster indices by the numbers that users see.
-    pub fn renumber(&mut self, numbering: &Numbering) {
-        let others = self.also.iter_mut().map(|(_, cluster)| cluster);
-        self.labels.iter_mut().chain(others).for_each(|cluster| *cluster = numbering.of(*cluster));
+    pub(crate) fn renumber(&mut self, numbering: &Numbering) {
+        self.labels.par_chunks_mut(BLOCK).zip(&mut self.also).for_each(|(labels, pairs)| {
+            labels.iter_mut().for_each(|label| *label = numbering.of(*label));
+            pairs.iter_mut().for_each(|pair| pair.1 = numbering.of(pair.1.into()) as u16);
+        });
     }
 }
 
@@ -96,20 +104,13 @@ impl Numbering {
         Self((0..k).collect())
     }
 
-    /// Numbers clusters by falling total weight, ties by first row.
-    pub fn by_weight(partition: &Partition, weights: Option<ArrayView1<f64>>) -> Self {
-        let mut totals = vec![(0.0, usize::MAX); partition.k];
-        for (row, &label) in partition.labels.iter().enumerate() {
-            let weight = weights.map_or(1.0, |weights| weights[row]);
-            if weight > 0.0 {
-                totals[label] = (totals[label].0 + weight, totals[label].1.min(row));
-            }
-        }
-        let mut order: Vec<usize> = (0..partition.k).collect();
+    /// Numbers clusters by falling total weight, ties by first row, given those two for each.
+    pub(crate) fn by_weight(totals: &[(f64, usize)]) -> Self {
+        let mut order: Vec<usize> = (0..totals.len()).collect();
         order.sort_by(|&a, &b| {
             totals[b].0.total_cmp(&totals[a].0).then(totals[a].1.cmp(&totals[b].1))
         });
-        let mut numbers = vec![0; partition.k];
+        let mut numbers = vec![0; totals.len()];
         for (number, cluster) in order.into_iter().enumerate() {
             numbers[cluster] = number;
         }

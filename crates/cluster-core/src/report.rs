@@ -41,7 +41,7 @@ pub enum Warning {
     },
     /// No row has these clusters as its label.
     EmptyClusters(Vec<usize>),
-    /// These clusters won no vote, and took their rows from the reference run.
+    /// These clusters won no vote, and each took the row nearest to its centre in the reference run.
     RepairedClusters(Vec<usize>),
     /// No row of these clusters met the rule for a core, so their best-voted rows form it.
     WeakCores(Vec<usize>),
@@ -74,7 +74,7 @@ impl fmt::Display for Warning {
             }
             Self::RepairedClusters(clusters) => write!(
                 f,
-                "no row voted for {}, so the reference run decided; try a smaller k",
+                "{} won no row in the vote, and took the nearest instead; try a smaller k",
                 named(clusters)
             ),
             Self::WeakCores(clusters) => write!(

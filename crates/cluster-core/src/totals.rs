@@ -27,50 +27,47 @@ impl Totals {
         label: impl Fn(usize) -> Option<usize>,
     ) -> Self {
         let mut totals = Self::new(k, block.columns());
-        for row in 0..block.rows() {
-            if let Some(cluster) = label(row) {
-                totals.add(cluster, block.row(row), block.weight(row), block.has_gaps());
-            }
-        }
+        let rows: Vec<u32> = (0..block.rows() as u32).collect();
+        block.for_each_row(
+            &rows,
+            #[inline(always)]
+            |row, cells| {
+                if let Some(cluster) = label(row) {
+                    totals.add(cluster, cells, block.weight(row), block.has_gaps());
+                }
+            },
+        );
         totals
     }
 
-    /// Adds a row to a cluster; a negative weight takes it out again. Returns its squared length.
+    /// Adds a row to a cluster; a negative weight takes it out again.
     #[inline(always)]
-    pub fn add<T: Float>(
-        &mut self,
-        cluster: usize,
-        row: impl Iterator<Item = T>,
-        weight: f64,
-        may_have_gaps: bool,
-    ) -> f64 {
+    pub fn add<T: Float>(&mut self, cluster: usize, row: &[T], weight: f64, may_have_gaps: bool) {
         self.weights[cluster] += weight;
         let cells = cluster * self.columns..(cluster + 1) * self.columns;
-        let mut square = 0.0;
         if may_have_gaps {
             self.absent_mut();
             let totals = self.sums[cells.clone()].iter_mut().zip(&mut self.absent[cells]);
             for ((sum, absent), cell) in totals.zip(row) {
                 // A mask, because a branch on scattered gaps would often be mispredicted.
                 let present = u64::from(!cell.is_nan()).wrapping_neg();
-                let cell = f64::from_bits(cell.widen().to_bits() & present);
+                *sum += f64::from_bits((weight * cell.widen()).to_bits() & present);
                 *absent += f64::from_bits(weight.to_bits() & !present);
-                *sum += weight * cell;
-                square += cell * cell;
             }
         } else {
-            for (sum, cell) in self.sums[cells].iter_mut().zip(row) {
-                *sum += weight * cell.widen();
-                square += cell.widen() * cell.widen();
-            }
+            self.sums[cells]
+                .iter_mut()
+                .zip(row)
+                .for_each(|(sum, cell)| *sum += weight * cell.widen());
         }
-        square
     }
 
     /// Clusters by columns: the weight of the missing cells.
     #[inline(always)]
     pub fn absent_mut(&mut self) -> &mut [f64] {
-        self.absent.resize(self.sums.len(), 0.0);
+        if self.absent.is_empty() {
+            self.absent = vec![0.0; self.sums.len()];
+        }
         &mut self.absent
     }
 

@@ -30,7 +30,7 @@ pub(crate) fn breathe<T: Float>(
     if k == 1 {
         return Ok(start);
     }
-    let mut depth = rows.distinct(k + DEPTH.min(k))?.saturating_sub(k);
+    let mut depth = rows.distinct(k + DEPTH.min(k)).saturating_sub(k);
     let mut current = Survey::of(rows, start.centers.clone())?;
     let (mut best, mut least) = (start, current.errors.sum());
     let cells = rows.sum(|block| (0..block.rows()).map(|row| block.weight(row)).sum::<f64>())?

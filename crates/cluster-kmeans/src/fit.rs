@@ -1,7 +1,7 @@
 //! The settings, and the course of a fit.
 
 use cluster_core::{
-    Error, Fitted, Float, Input, Numbering, Observer, Result,
+    Error, Fitted, Float, Input, Observer, Result,
     assign::Centers,
     engine::{RowSource, Stop, best_of, in_pool},
     random::task_generator,
@@ -98,12 +98,9 @@ impl KMeans {
             let Run { centers, trace } = self.run(&rows, input.observer)?;
             let mut model = KMeansModel { centers: Centers::new(rows.origin(), &centers) };
             let assigned = model.assign(&input, Some(&rows))?;
-            if !matches!(self.start, Start::Given(_)) {
-                model.centers.numbering = Numbering::by_weight(&assigned.partition, input.weights);
-            }
-            let mut report = trace.report(assigned.objective, rows.weight_unit())?;
-            report.warnings.extend(assigned.warnings(&model.centers.numbering));
-            let partition = assigned.numbered(&model.centers.numbering);
+            let keep_order = matches!(self.start, Start::Given(_));
+            let (partition, report) =
+                assigned.conclude(&input, &mut model.centers, keep_order, trace)?;
             Ok(Fitted { model, partition, report })
         })
     }

@@ -1,17 +1,16 @@
 //! Lloyd's algorithm as a pass and an update.
 //!
-//! Two things make a pass cheap once the centres slow down. A row is measured again only when the
-//! centres may have moved far enough to change its label (Hamerly's bound), and the totals change
-//! only by the rows that did change.
+//! Three things make a pass cheap, and none changes a label. A row is measured again only when the
+//! centres may have moved far enough to change its label (Hamerly's bound). On a wide table it is
+//! measured in 16 bits first. And the totals change only by the rows that changed cluster.
 
 use cluster_core::{
     Float, Observer, Result,
     engine::{Merge, Method, Pass, RowSource, Step, Stop, Trace, iterate},
-    kernel::{Nearest, vectorize},
+    kernel::{Nearest, Probe, Screen, Strip, positions, vectorize},
     rows::Block,
     totals::Totals,
 };
-use ndarray::Array1;
 
 use crate::repair::fill_empty_clusters;
 
@@ -43,14 +42,16 @@ pub(crate) fn lloyd<T: Float>(
 ) -> Result<Run<T>> {
     let columns = source.columns();
     let k = centers.len() / columns;
+    let probe = Probe::new(&centers, columns, source.has_gaps());
     let mut method =
-        Lloyd { centers, columns, drift: vec![T::zero(); k], tally: Tally::new(k, columns) };
+        Lloyd { probe, columns, drift: vec![T::zero(); k], tally: Tally::new(k, columns) };
     let trace = iterate(source, &mut method, stop, observer)?;
-    Ok(Run { centers: method.centers, trace })
+    Ok(Run { centers: method.probe.centers().to_vec(), trace })
 }
 
 struct Lloyd<T> {
-    centers: Vec<T>,
+    /// The centres.
+    probe: Probe<T>,
     columns: usize,
     /// For each cluster, summed over all updates: how far its centre moved, plus the farthest that
     /// any other did. No row's lead over its second centre can have shrunk by more.
@@ -59,6 +60,13 @@ struct Lloyd<T> {
 }
 
 /// What a block remembers of its rows.
+#[derive(Default)]
+struct Memory<T> {
+    bounds: Bounds<T>,
+    squared_lengths: Vec<T>,
+    screen: Option<Screen>,
+}
+
 #[derive(Default)]
 struct Bounds<T> {
     labels: Vec<u32>,
@@ -70,40 +78,73 @@ struct Bounds<T> {
 struct Tally {
     is_change: bool,
     totals: Totals,
-    rows: Array1<f64>,
-    /// `Σ w‖x‖²` of the rows that are in each cluster, and of those that have left it.
-    squares: Array1<f64>,
-    departed: Array1<f64>,
+    clusters: Vec<Cluster>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cluster {
+    rows: i64,
+    /// `Σ w‖x‖²` of the rows that are in it, and of those that have left it.
+    squares: f64,
+    departed: f64,
+}
+
+impl Cluster {
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
+        self.rows += other.rows;
+        self.squares += other.squares;
+        self.departed += other.departed;
+    }
 }
 
 impl Tally {
     fn new(k: usize, columns: usize) -> Self {
-        let zeros = || Array1::zeros(k);
-        let totals = Totals::new(k, columns);
-        Self { is_change: false, totals, rows: zeros(), squares: zeros(), departed: zeros() }
+        Self {
+            is_change: false,
+            totals: Totals::new(k, columns),
+            clusters: vec![Cluster::default(); k],
+        }
     }
 
-    #[inline(always)]
-    fn move_row<T: Float>(&mut self, block: &Block<T>, row: usize, from: Option<u32>, to: u32) {
-        let (weight, gaps) = (block.weight(row), block.has_gaps());
-        if weight == 0.0 {
-            return;
-        }
-        let square = weight * self.totals.add(to as usize, block.row(row), weight, gaps);
-        self.rows[to as usize] += 1.0;
-        self.squares[to as usize] += square;
-        if let Some(from) = from.map(|from| from as usize) {
-            self.totals.add(from, block.row(row), -weight, gaps);
-            self.rows[from] -= 1.0;
-            self.squares[from] -= square;
-            self.departed[from] += square;
-        }
+    /// The change made by the listed rows of a block. `labels` gives the old and the new cluster of
+    /// the row at each position of the list.
+    fn of<T: Float>(
+        (k, block): (usize, &Block<T>),
+        squared_lengths: &[T],
+        rows: &[u32],
+        labels: impl Fn(usize) -> (Option<u32>, u32),
+    ) -> Self {
+        let mut tally = Self::new(k, block.columns());
+        let Self { totals, clusters, .. } = &mut tally;
+        block.for_each_row(
+            rows,
+            #[inline(always)]
+            |index, cells| {
+                let (row, (from, to)) = (rows[index] as usize, labels(index));
+                let weight = block.weight(row);
+                let (count, square) =
+                    (i64::from(weight > 0.0), weight * squared_lengths[row].widen());
+                totals.add(to as usize, cells, weight, block.has_gaps());
+                clusters[to as usize].add(Cluster { rows: count, squares: square, departed: 0.0 });
+                if let Some(from) = from {
+                    totals.add(from as usize, cells, -weight, block.has_gaps());
+                    clusters[from as usize].add(Cluster {
+                        rows: -count,
+                        squares: -square,
+                        departed: square,
+                    });
+                }
+            },
+        );
+        tally
     }
 
     /// Whether a huge row has come and gone, and taken the digits of a cluster's sums with it.
     fn has_lost_digits(&self) -> bool {
-        let lost = |k: usize| self.rows[k] > 0.0 && self.departed[k] > 1e6 * self.squares[k];
-        (0..self.rows.len()).any(lost)
+        self.clusters
+            .iter()
+            .any(|cluster| cluster.rows > 0 && cluster.departed > 1e6 * cluster.squares)
     }
 
     /// `Σ w‖x − v‖²`, expanded. Its error is relative to the whole table's sum of squares, which is
@@ -113,23 +154,30 @@ impl Tally {
             centers.iter().zip(&self.totals.sums).enumerate().map(|(cell, (center, sum))| {
                 center.widen() * (self.totals.observed(cell) * center.widen() - 2.0 * sum)
             });
-        (self.squares.sum() + terms.sum::<f64>()).max(0.0)
+        (self.clusters.iter().map(|cluster| cluster.squares).sum::<f64>() + terms.sum::<f64>())
+            .max(0.0)
     }
 }
 
 impl Merge for Tally {
     fn merge(&mut self, later: Self) {
         self.totals.merge(later.totals);
-        self.rows.merge(later.rows);
-        self.squares.merge(later.squares);
-        self.departed.merge(later.departed);
+        self.clusters.iter_mut().zip(later.clusters).for_each(|(sum, later)| sum.add(later));
     }
 }
 
 impl<T: Float> Lloyd<T> {
-    /// Turns two nearest distances into the drift up to which the label is certain.
-    fn bounds(&self, nearest: Nearest<T>) -> Bounds<T> {
-        let Nearest { labels, best, second: mut safe_until } = nearest;
+    /// Labels the listed rows, or else all, and finds the drift up to which each label is certain.
+    fn measure(
+        &self,
+        block: &Block<T>,
+        screen: Option<&Screen>,
+        rows: Option<&[u32]>,
+    ) -> Bounds<T> {
+        let Nearest { labels, best, second: mut safe_until } = match screen {
+            Some(screen) => screen.nearest_of(block, rows, &self.probe),
+            None => block.nearest_of(rows, self.probe.centers()),
+        };
         // Covers the rounding of both distances, now and when they are next computed.
         let slack = T::narrow((self.columns + 8) as f64) * T::epsilon();
         let (shrink, stretch) = (T::one() - slack, T::one() + slack);
@@ -147,16 +195,17 @@ impl<T: Float> Lloyd<T> {
         Bounds { labels, safe_until }
     }
 
-    /// The rows whose bound has run out.
-    fn doubtful_rows(&self, bounds: &Bounds<T>) -> Vec<u32> {
-        let mut rows = vec![0; bounds.labels.len()];
-        let mut count = 0;
-        for (row, (&label, &limit)) in bounds.labels.iter().zip(&bounds.safe_until).enumerate() {
-            rows[count] = row as u32;
-            count += usize::from(self.drift[label as usize] >= limit);
-        }
-        rows.truncate(count);
-        rows
+    /// The rows whose bound has run out, or `None` if they are so many that measuring all is quicker.
+    fn doubtful_rows(&self, Bounds { labels, safe_until }: &Bounds<T>) -> Option<Vec<u32>> {
+        /// Gathering a row costs about as much as measuring it against this many centres.
+        const GATHER: usize = 12;
+        const STEP: usize = 17;
+        let (drift, k) = (&self.drift[..], self.drift.len());
+        let is_doubtful = |(&label, &limit): (&u32, &T)| drift[label as usize] >= limit;
+        let sample = labels.iter().zip(safe_until).step_by(STEP);
+        let estimate = STEP * sample.map(is_doubtful).map(usize::from).sum::<usize>();
+        (estimate * (k + GATHER) < labels.len() * k)
+            .then(|| positions(labels.iter().zip(safe_until).map(is_doubtful)))
     }
 
     fn add_drift(&mut self, moved: &[f64]) {
@@ -174,40 +223,42 @@ impl<T: Float> Lloyd<T> {
 
 impl<T: Float> Pass<T> for Lloyd<T> {
     type Sum = Tally;
-    type State = Bounds<T>;
+    type State = Memory<T>;
 
-    fn run(&self, block: &Block<T>, bounds: &mut Bounds<T>) -> Tally {
-        let k = self.drift.len();
-        let mut tally = Tally::new(k, self.columns);
+    fn run(&self, block: &Block<T>, memory: &mut Memory<T>) -> Tally {
+        let (k, rows) = (self.drift.len(), block.rows());
+        let Memory { bounds, squared_lengths, screen } = memory;
         if bounds.labels.is_empty() {
-            *bounds = self.bounds(block.nearest(&self.centers));
-            for (row, &label) in bounds.labels.iter().enumerate() {
-                tally.move_row(block, row, None, label);
-            }
-            return tally;
+            *squared_lengths =
+                Vec::from_iter(block.strips().map(Strip::squared_lengths)).into_flattened();
+            *screen = Screen::new(block, &self.probe);
+            *bounds = self.measure(block, screen.as_ref(), None);
+            let all: Vec<u32> = (0..rows as u32).collect();
+            return Tally::of((k, block), squared_lengths, &all, |row| (None, bounds.labels[row]));
         }
-        tally.is_change = true;
         let doubtful = self.doubtful_rows(bounds);
-        // Gathering a row costs about as much as measuring it against this many centres.
-        let gather = 64 / size_of::<T>();
-        if doubtful.len() * (k + gather) >= block.rows() * k {
-            let old = std::mem::replace(bounds, self.bounds(block.nearest(&self.centers)));
-            for (row, (&from, &to)) in old.labels.iter().zip(&bounds.labels).enumerate() {
-                if from != to {
-                    tally.move_row(block, row, Some(from), to);
-                }
-            }
-        } else {
-            let new = self.bounds(block.nearest_of(&doubtful, &self.centers));
-            for ((row, to), limit) in doubtful.into_iter().zip(new.labels).zip(new.safe_until) {
-                let from = std::mem::replace(&mut bounds.labels[row as usize], to);
-                bounds.safe_until[row as usize] = limit;
-                if from != to {
-                    tally.move_row(block, row as usize, Some(from), to);
+        let listed = doubtful.as_deref();
+        let new = self.measure(block, screen.as_ref(), listed);
+        let row_at = |index: u32| listed.map_or(index, |rows| rows[index as usize]);
+        let old: Vec<u32> = match listed {
+            None => std::mem::take(&mut bounds.labels),
+            Some(rows) => rows.iter().map(|&row| bounds.labels[row as usize]).collect(),
+        };
+        let changed = positions(old.iter().zip(&new.labels).map(|(old, new)| old != new));
+        let moved: Vec<u32> = changed.iter().map(|&index| row_at(index)).collect();
+        let labels = |index: usize| {
+            (Some(old[changed[index] as usize]), new.labels[changed[index] as usize])
+        };
+        let tally = Tally::of((k, block), squared_lengths, &moved, labels);
+        match listed {
+            None => *bounds = new,
+            Some(rows) => {
+                for ((&row, label), limit) in rows.iter().zip(new.labels).zip(new.safe_until) {
+                    (bounds.labels[row as usize], bounds.safe_until[row as usize]) = (label, limit);
                 }
             }
         }
-        tally
+        Tally { is_change: true, ..tally }
     }
 }
 
@@ -222,18 +273,20 @@ impl<T: Float> Method<T> for Lloyd<T> {
             self.tally = source.run(self, &mut Vec::new())?;
         }
         let empty: Vec<usize> =
-            (0..self.drift.len()).filter(|&k| self.tally.rows[k] == 0.0).collect();
+            (0..self.drift.len()).filter(|&k| self.tally.clusters[k].rows == 0).collect();
         for &cluster in &empty {
             self.tally.totals.clear(cluster);
-            (self.tally.squares[cluster], self.tally.departed[cluster]) = (0.0, 0.0);
+            self.tally.clusters[cluster] = Cluster::default();
         }
-        let objective = self.tally.objective(&self.centers);
+        let mut centers = self.probe.centers().to_vec();
+        let objective = self.tally.objective(&centers);
         let moved = if empty.is_empty() {
-            self.tally.totals.move_centers(&mut self.centers)
+            self.tally.totals.move_centers(&mut centers)
         } else {
-            let totals = fill_empty_clusters(source, &self.centers, &self.tally.totals, &empty)?;
-            totals.move_centers(&mut self.centers)
+            fill_empty_clusters(source, &centers, &self.tally.totals, &empty)?
+                .move_centers(&mut centers)
         };
+        self.probe.move_to(centers);
         self.add_drift(&moved);
 
         let movement: f64 = moved.iter().sum();

@@ -3,7 +3,7 @@
 use cluster_core::{
     Float, Input, Partition, Result,
     assign::{Assigned, Centers, Targets},
-    kernel::{STRIP, least, vectorize},
+    kernel::{STRIP, least},
     margin::{Margins, confidence},
     rows::Rows,
 };
@@ -41,10 +41,7 @@ impl KMeansModel {
             let mut tile = vec![[T::zero(); STRIP]; self.centers.k()];
             for strip in block.strips() {
                 strip.distances(&centers, &mut tile);
-                let (labels, distances) = vectorize(
-                    #[inline(always)]
-                    || least(&tile),
-                );
+                let (labels, distances) = least(&tile);
                 for (lane, distance) in distances[..strip.len].iter().enumerate() {
                     verdicts.objective += block.weight(strip.first + lane) * distance.widen();
                 }

@@ -24,8 +24,8 @@ pub(crate) fn fill_empty_clusters<T: Float>(
         let old_center = &centers[row.label * source.columns()..];
         let filled =
             (row.cells.iter().zip(old_center)).map(|(&x, &v)| if x.is_nan() { v } else { x });
-        repaired.add(cluster, filled, 1.0, false);
-        repaired.add(row.label, row.cells.into_iter(), -row.weight, true);
+        repaired.add(cluster, &filled.collect::<Vec<T>>(), 1.0, false);
+        repaired.add(row.label, &row.cells, -row.weight, true);
         if repaired.weights[row.label] <= 1e-9 * totals.weights[row.label] {
             repaired.clear(row.label);
         }

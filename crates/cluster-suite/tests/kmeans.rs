@@ -225,7 +225,13 @@ fn plain_lloyd(x: &Array2<f64>, mut centers: Array2<f64>, iterations: usize) -> 
 }
 
 fn bounds_change_nothing<T: Float>(tolerance: f64) {
-    for (shape, missing) in [((5000, 2, 30), 0.0), ((3000, 19, 21), 0.0), ((4500, 7, 18), 0.2)] {
+    for (shape, missing) in [
+        ((5000, 2, 30), 0.0),
+        ((3000, 19, 21), 0.0),
+        ((4500, 7, 18), 0.2),
+        ((4000, 17, 33), 0.1),
+        ((4000, 17, 32), 0.0),
+    ] {
         let whole = blobs::<T>(shape, 2.0, 10).0;
         let start = whole.slice(s![..shape.2, ..]).mapv(T::widen);
         let x = with_gaps(&whole, missing, 11);

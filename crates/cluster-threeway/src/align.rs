@@ -18,7 +18,7 @@ pub(crate) fn align<T: Float>(
     matching: Matching,
 ) -> Result<()> {
     let (k, runs) = (ensemble.k, ensemble.members.len());
-    let ballots = rows.sum(|block| vec![ensemble.ballots(block)])?;
+    let ballots = rows.sum(|block| vec![ensemble.ballots(block).votes])?;
     // The matching of run `a` to run `b`, and the weight of the rows on which they then agree.
     let pair = |a: usize, b: usize| -> Result<(Vec<u32>, f64)> {
         let mut overlap = Array2::zeros((k, k));

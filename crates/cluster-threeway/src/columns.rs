@@ -91,7 +91,7 @@ impl Columns {
             columns.sort_unstable();
             columns.dedup();
             let subset = rows.select(&columns);
-            let distinct = subset.distinct(k)?;
+            let distinct = subset.distinct(k);
             if distinct == k || columns.len() == width {
                 return Ok((columns, subset));
             }

@@ -1,7 +1,7 @@
 //! The course of a fit: run, align, count, and repair what the vote left empty.
 
 use cluster_core::{
-    Fitted, Float, Input, Numbering, Observer, Warning,
+    Fitted, Float, Input, Observer, Warning,
     assign::Centers,
     engine::{Merge, RowSource, Trace, in_pool, tasks},
     margin::CORE_MARGIN,
@@ -17,7 +17,7 @@ use crate::{
     Result, ThreeWay, ThreeWayModel,
     align::align,
     model::{Judge, Standing},
-    vote::{Ensemble, Member},
+    vote::{ABSTAINS, Ensemble, Member},
 };
 
 impl ThreeWay {
@@ -54,19 +54,16 @@ impl ThreeWay {
                 assigned = model.assign(&input, Some(&rows))?;
             }
 
-            if !matches!(self.start, Start::Given(_)) {
-                model.centers.numbering = Numbering::by_weight(&assigned.partition, input.weights);
-            }
+            let keep_order = matches!(self.start, Start::Given(_));
+            let (partition, mut report) =
+                assigned.conclude(&input, &mut model.centers, keep_order, trace)?;
             let numbering = &model.centers.numbering;
-            let mut report = trace.report(assigned.objective, rows.weight_unit())?;
-            report.warnings.extend(assigned.warnings(numbering));
-            let repaired = numbering.select(|cluster| model.ensemble.repaired[cluster]);
+            let repaired = numbering.select(|cluster| model.ensemble.claims[cluster].is_some());
             let weak = numbering.select(|cluster| model.core[cluster] != rule);
             report
                 .warnings
                 .extend((!repaired.is_empty()).then_some(Warning::RepairedClusters(repaired)));
             report.warnings.extend((!weak.is_empty()).then_some(Warning::WeakCores(weak)));
-            let partition = assigned.numbered(numbering);
             Ok(Fitted { model, partition, report })
         })
     }
@@ -101,29 +98,35 @@ impl ThreeWay {
             traces.into_iter().max_by_key(|trace| (trace.history.len(), !trace.converged));
 
         let mut ensemble =
-            Ensemble { k: self.k, members, reference: 0, repaired: vec![false; self.k] };
+            Ensemble { k: self.k, members, reference: 0, claims: vec![None; self.k] };
         align(&mut ensemble, sample.as_ref().unwrap_or(rows), self.reference, self.matching)?;
         Ok((ensemble, longest.expect("there is at least one run")))
     }
 }
 
-/// The mean of the rows that each cluster wins, after repairing the clusters that win none.
+/// The mean of the rows that each cluster wins.
 ///
-/// A repair can take the last row of another cluster, so it repeats. At worst every cluster is
-/// repaired, which gives the reference run's own partition.
+/// A cluster that wins none claims the row nearest to its centre in the reference run: overruling
+/// the vote on more would split a group that the runs agree on. A claim can take the last row of
+/// another cluster, so this repeats.
 fn means<T: Float>(ensemble: &mut Ensemble, rows: &Rows<T>) -> Result<Vec<T>> {
     loop {
-        let totals = rows.sum(|block| {
-            let outcomes = ensemble.count(&ensemble.ballots(block));
-            Totals::of(block, ensemble.k, |row| outcomes[row].map(|outcome| outcome.label))
+        let (totals, Greatest(closeness)) = rows.sum(|block| {
+            let ballots = ensemble.ballots(block);
+            let outcomes = ensemble.count(&ballots);
+            let mut closeness = Greatest(vec![None; ensemble.k]);
+            for (row, &vote) in ballots.votes[ensemble.reference].iter().enumerate() {
+                if vote != ABSTAINS && block.weight(row) > 0.0 {
+                    closeness.offer(vote as usize, Some(-ballots.reference_distances[row]));
+                }
+            }
+            (Totals::of(block, ensemble.k, |row| outcomes[row].map(|won| won.label)), closeness)
         })?;
-        let mut is_settled = true;
-        for (repaired, _) in
-            ensemble.repaired.iter_mut().zip(&totals.weights).filter(|(_, weight)| **weight == 0.0)
-        {
-            is_settled &= std::mem::replace(repaired, true);
+        let before = ensemble.claims.clone();
+        for cluster in (0..ensemble.k).filter(|&cluster| totals.weights[cluster] == 0.0) {
+            ensemble.claims[cluster] = closeness[cluster].map(|closeness| -closeness);
         }
-        if is_settled {
+        if ensemble.claims == before {
             // A cluster with no value in some column takes the table's mean there.
             let fallback =
                 if rows.has_gaps() { rows.mean()? } else { vec![T::zero(); rows.columns()] };
@@ -137,8 +140,8 @@ fn means<T: Float>(ensemble: &mut Ensemble, rows: &Rows<T>) -> Result<Vec<T>> {
 /// Lowers the rule of each cluster that has no core row, until its best-voted rows meet it.
 fn repair_cores<T: Float>(model: &mut ThreeWayModel, rows: &Rows<T>) -> Result<()> {
     let judge = Judge::new(model);
-    let BestRows(best) = rows.sum(|block| {
-        let mut best = BestRows(vec![None; model.core.len()]);
+    let Greatest(best) = rows.sum(|block| {
+        let mut best = Greatest(vec![None; model.core.len()]);
         judge.each_row(block, &model.ensemble.ballots(block), |row| {
             let (has, needs) = (row.standing, model.core[row.label]);
             if block.weight(row.row) > 0.0 {
@@ -154,23 +157,19 @@ fn repair_cores<T: Float>(model: &mut ThreeWayModel, rows: &Rows<T>) -> Result<(
     Ok(())
 }
 
-/// For each cluster, the nearest that any row comes to its rule: by votes first, then by margin.
-struct BestRows(Vec<Option<Standing>>);
+/// The greatest value offered for each cluster.
+struct Greatest<X>(Vec<Option<X>>);
 
-impl BestRows {
-    fn offer(&mut self, cluster: usize, standing: Option<Standing>) {
-        if standing > self.0[cluster] {
-            self.0[cluster] = standing;
+impl<X: PartialOrd> Greatest<X> {
+    fn offer(&mut self, cluster: usize, value: Option<X>) {
+        if value > self.0[cluster] {
+            self.0[cluster] = value;
         }
     }
 }
 
-impl Merge for BestRows {
+impl<X: PartialOrd + Send> Merge for Greatest<X> {
     fn merge(&mut self, later: Self) {
-        later
-            .0
-            .into_iter()
-            .enumerate()
-            .for_each(|(cluster, standing)| self.offer(cluster, standing));
+        later.0.into_iter().enumerate().for_each(|(cluster, value)| self.offer(cluster, value));
     }
 }

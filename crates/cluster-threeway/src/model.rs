@@ -25,7 +25,7 @@ pub struct ThreeWayModel {
     pub(crate) margins: bool,
 }
 
-/// How firmly a row is in its cluster.
+/// How firmly a row is in its cluster. The order is by votes first, then by margin.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Standing {
     pub(crate) share: f64,

@@ -1,6 +1,6 @@
 //! The runs of an ensemble, and the count of their votes.
 
-use cluster_core::{Float, rows::Block};
+use cluster_core::{Float, kernel::Nearest, rows::Block};
 
 /// The ballot of a run that has none of a row's columns.
 pub(crate) const ABSTAINS: u32 = u32::MAX;
@@ -20,12 +20,18 @@ pub(crate) struct Ensemble {
     pub(crate) k: usize,
     pub(crate) members: Vec<Member>,
     pub(crate) reference: usize,
-    /// Clusters that won no training row. Each gets the rows that the reference puts in it.
-    pub(crate) repaired: Vec<bool>,
+    /// For a cluster that won no training row: the squared distance from its centre in the reference
+    /// run within which it takes that run's rows, whatever the vote.
+    pub(crate) claims: Vec<Option<f64>>,
 }
 
-/// For each run, its vote on each row of a block.
-pub(crate) type Ballots = Vec<Vec<u32>>;
+/// The votes on the rows of a block.
+pub(crate) struct Ballots {
+    /// For each run, its vote on each row.
+    pub(crate) votes: Vec<Vec<u32>>,
+    /// Each row's squared distance to its centre in the reference run.
+    pub(crate) reference_distances: Vec<f64>,
+}
 
 /// The outcome of the vote on one row.
 #[derive(Clone, Copy)]
@@ -37,43 +43,43 @@ pub(crate) struct Outcome {
 
 impl Ensemble {
     pub(crate) fn ballots<T: Float>(&self, block: &Block<T>) -> Ballots {
-        let vote = |member: &Member| {
+        let mut reference_distances = Vec::new();
+        let vote = |(run, member): (usize, &Member)| {
             let seen = block.select(&member.columns);
             let centers: Vec<T> = member.centers.iter().map(|&value| T::narrow(value)).collect();
-            let mut votes = seen.nearest(&centers).labels;
+            let Nearest { labels: mut votes, best, .. } = seen.nearest(&centers);
+            if run == self.reference {
+                reference_distances = best.into_iter().map(T::widen).collect();
+            }
             for (row, vote) in votes.iter_mut().enumerate() {
                 let blind = seen.weight(row) == 0.0 && seen.row(row).all(T::is_nan);
                 *vote = if blind { ABSTAINS } else { member.votes_for[*vote as usize] };
             }
             votes
         };
-        self.members.iter().map(vote).collect()
+        Ballots { votes: self.members.iter().enumerate().map(vote).collect(), reference_distances }
     }
 
     /// The outcome for each row of a block; `None` where every run abstains.
     pub(crate) fn count(&self, ballots: &Ballots) -> Vec<Option<Outcome>> {
-        let references = &ballots[self.reference];
+        let references = &ballots.votes[self.reference];
         // Most rows are unanimous, which a quick pass along each run's votes finds.
         let mut agreeing = vec![0_u32; references.len()];
-        for votes in ballots {
+        for votes in &ballots.votes {
             for ((agreeing, vote), reference) in agreeing.iter_mut().zip(votes).zip(references) {
                 *agreeing += u32::from(vote == reference);
             }
         }
         let mut tally = vec![0_u32; self.k];
         let outcome = |(row, &reference): (usize, &u32)| {
-            if reference != ABSTAINS && agreeing[row] as usize == ballots.len() {
+            if reference != ABSTAINS && agreeing[row] as usize == ballots.votes.len() {
                 return Some(Outcome { label: reference as usize, share: 1.0 });
             }
             votes_on(ballots, row).for_each(|cluster| tally[cluster] += 1);
             let rank = |&cluster: &usize| {
                 let preferred = cluster == reference as usize;
-                (
-                    preferred && self.repaired[cluster],
-                    tally[cluster],
-                    preferred,
-                    usize::MAX - cluster,
-                )
+                let claims = self.claims[cluster] >= Some(ballots.reference_distances[row]);
+                (preferred && claims, tally[cluster], preferred, usize::MAX - cluster)
             };
             let label = votes_on(ballots, row).max_by_key(rank)?;
             let share = f64::from(tally[label]) / votes_on(ballots, row).count() as f64;
@@ -86,7 +92,7 @@ impl Ensemble {
 
 /// The votes cast on one row.
 pub(crate) fn votes_on(ballots: &Ballots, row: usize) -> impl Iterator<Item = usize> {
-    let votes = ballots.iter().map(move |votes| votes[row]);
+    let votes = ballots.votes.iter().map(move |votes| votes[row]);
     votes.filter(|&vote| vote != ABSTAINS).map(|vote| vote as usize)
 }
 
@@ -94,9 +100,10 @@ pub(crate) fn votes_on(ballots: &Ballots, row: usize) -> impl Iterator<Item = us
 mod tests {
     use super::*;
 
-    fn outcomes(repaired: [bool; 3], ballots: [[u32; 4]; 4]) -> Vec<Option<(usize, f64)>> {
-        let ensemble = Ensemble { k: 3, members: vec![], reference: 1, repaired: repaired.into() };
-        let counted = ensemble.count(&ballots.map(Vec::from).into());
+    fn outcomes(claims: [Option<f64>; 3], votes: [[u32; 4]; 4]) -> Vec<Option<(usize, f64)>> {
+        let ensemble = Ensemble { k: 3, members: vec![], reference: 1, claims: claims.into() };
+        let votes = votes.map(Vec::from).into();
+        let counted = ensemble.count(&Ballots { votes, reference_distances: vec![1.0; 4] });
         counted.into_iter().map(|outcome| outcome.map(|won| (won.label, won.share))).collect()
     }
 
@@ -110,11 +117,12 @@ mod tests {
     #[test]
     fn the_top_vote_wins_ties_go_to_the_reference_and_abstentions_do_not_count() {
         let expected = [Some((0, 0.75)), Some((1, 0.5)), Some((2, 1.0)), None];
-        assert_eq!(outcomes([false; 3], BALLOTS), expected);
+        assert_eq!(outcomes([None; 3], BALLOTS), expected);
     }
 
     #[test]
-    fn a_repaired_cluster_takes_the_rows_of_the_reference() {
-        assert_eq!(outcomes([false, false, true], BALLOTS)[0], Some((2, 0.25)));
+    fn a_claim_overrules_the_vote_only_within_its_distance() {
+        assert_eq!(outcomes([None, None, Some(1.0)], BALLOTS)[0], Some((2, 0.25)));
+        assert_eq!(outcomes([None, None, Some(0.9)], BALLOTS)[0], Some((0, 0.75)));
     }
 }

@@ -4,7 +4,8 @@
 //! width of table and finding the nearest centre needs no horizontal step.
 //!
 //! Every distance is a sum of squared differences. The form `|x|² − 2x·c + |c|²` saves one
-//! subtraction, but it cancels far from the origin and would need a second kernel to recheck it.
+//! subtraction, but it cancels far from the origin. It serves only the [`Screen`], which knows its
+//! own error and rechecks close calls.
 //!
 //! A missing cell of a row is left out of its sum: the *partial distance*. Centres are complete,
 //! and are passed as one slice, centre after centre.
@@ -12,14 +13,17 @@
 mod lanes;
 mod nearest;
 mod panels;
+mod prefetch;
+mod screen;
 mod shared;
 #[cfg(test)]
 mod tests;
 mod tile;
 
 pub(crate) use lanes::Lanes;
-pub use nearest::Nearest;
+pub use nearest::{Nearest, least};
 pub use panels::{Panels, Strip};
+pub use screen::{Probe, Screen};
 
 use crate::Float;
 
@@ -54,22 +58,41 @@ pub fn sum_line<T: Float>(line: &Line<T>) -> f64 {
     sums.iter().sum()
 }
 
+/// The positions at which `tests` are true, in order.
+pub fn positions(tests: impl Iterator<Item = bool>) -> Vec<u32> {
+    vectorize(
+        #[inline(always)]
+        || {
+            // Through bit masks, because a branch on each test would often be mispredicted.
+            let mut flags: Vec<u8> = tests.map(u8::from).collect();
+            flags.resize(flags.len().next_multiple_of(64), 0);
+            let mut found = Vec::with_capacity(flags.len());
+            for (index, flags) in flags.as_chunks::<64>().0.iter().enumerate() {
+                // The product gathers the low bit of each of eight bytes in its top byte.
+                let byte = |eight: usize| {
+                    let flags = u64::from_le_bytes(flags.as_chunks().0[eight]);
+                    (flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+                };
+                let mask = u64::from_le_bytes(std::array::from_fn(byte));
+                found.extend(set_bits(mask).map(|bit| (64 * index + bit) as u32));
+            }
+            found
+        },
+    )
+}
+
+/// The positions of the ones in `mask`, from the lowest.
+#[inline(always)]
+pub(crate) fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
+    (0..mask.count_ones()).map(move |_| {
+        let bit = mask.trailing_zeros() as usize;
+        mask &= mask - 1;
+        bit
+    })
+}
+
 /// The squared distance between two single rows, over the columns that both have.
 pub fn squared_distance<T: Float>(a: &[T], b: &[T]) -> f64 {
     let squares = a.iter().zip(b).map(|(a, b)| (a.widen() - b.widen()).powi(2));
     squares.filter(|square| !square.is_nan()).sum()
-}
-
-/// For each row of a strip, the first line of `tile` that holds its least value, and that value.
-#[inline(always)]
-pub fn least<T: Float>(tile: &[Line<T>]) -> (Line<usize>, Line<T>) {
-    let (mut index, mut least) = ([T::zero(); STRIP], [T::infinity(); STRIP]);
-    for (position, line) in tile.iter().enumerate() {
-        let position = T::from_index(position);
-        for lane in 0..STRIP {
-            index[lane] = if line[lane] < least[lane] { position } else { index[lane] };
-            least[lane] = lesser(least[lane], line[lane]);
-        }
-    }
-    (index.map(T::to_index), least)
 }

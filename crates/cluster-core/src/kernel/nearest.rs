@@ -3,7 +3,12 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::{Panels, lanes::Pair, panels::row_start, tile::for_each_center};
+use super::{
+    Line, Panels, STRIP,
+    lanes::Pair,
+    panels::row_start,
+    tile::{Squares, for_each_center},
+};
 use crate::Float;
 
 /// The nearest centre of each of some rows. A tie goes to the earlier centre.
@@ -20,15 +25,11 @@ pub struct Nearest<T> {
 impl<T: Float> Panels<T> {
     /// The nearest centres of all rows.
     pub fn nearest(&self, centers: &[T]) -> Nearest<T> {
-        self.search(None, centers)
+        self.nearest_of(None, centers)
     }
 
-    /// The nearest centres of the listed rows, in the order of the list.
-    pub fn nearest_of(&self, rows: &[u32], centers: &[T]) -> Nearest<T> {
-        self.search(Some(rows), centers)
-    }
-
-    fn search(&self, rows: Option<&[u32]>, centers: &[T]) -> Nearest<T> {
+    /// The nearest centres of the listed rows, in the order of the list, or else of all.
+    pub fn nearest_of(&self, rows: Option<&[u32]>, centers: &[T]) -> Nearest<T> {
         if self.has_gaps {
             self.arch.dispatch(Search::<T, true> { panels: self, rows, centers })
         } else {
@@ -48,52 +49,122 @@ impl<T: Float, const GAPS: bool> WithSimd for Search<'_, T, GAPS> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Nearest<T> {
-        let Self { panels, rows, centers } = self;
-        let width = size_of::<Pair<T, S>>() / size_of::<T>();
-        let count = rows.map_or(panels.rows(), <[u32]>::len);
-        let padded = count.next_multiple_of(width);
-        let (mut labels, mut bests, mut seconds) =
-            (Vec::with_capacity(padded), Vec::with_capacity(padded), Vec::with_capacity(padded));
-
-        let (cells, columns) = (panels.cells(), panels.columns);
-        let zero = [T::splat(simd, T::zero()); 2];
-        let mut gathered = vec![zero; if rows.is_some() { columns } else { 0 }];
-        for first in (0..count).step_by(width) {
-            let panel: &[Pair<T, S>] = match rows {
-                None => cast_slice(&cells[first * columns..][..width * columns]),
-                Some(rows) => {
-                    let rows = &rows[first..count.min(first + width)];
-                    gather(cells, rows, width, cast_slice_mut(&mut gathered));
-                    &gathered
-                }
-            };
-            let mut label = zero;
-            let mut best = [T::splat(simd, T::infinity()); 2];
-            let mut second = best;
-            for_each_center::<T, S, GAPS>(
-                simd,
-                panel,
-                centers,
-                #[inline(always)]
-                |center, distances| {
-                    let center = T::splat(simd, T::from_index(center));
-                    for half in 0..2 {
-                        let (new, old) = (distances[half], best[half]);
-                        label[half] = T::if_less(simd, [new, old], center, label[half]);
-                        second[half] = T::smaller(simd, second[half], T::larger(simd, new, old));
-                        best[half] = T::smaller(simd, new, old);
-                    }
-                },
-            );
-            labels.extend(cast_slice::<_, T>(&label).iter().map(|label| label.to_index() as u32));
-            bests.extend_from_slice(cast_slice(&best));
-            seconds.extend_from_slice(cast_slice(&second));
-        }
-        labels.truncate(count);
-        bests.truncate(count);
-        seconds.truncate(count);
-        Nearest { labels, best: bests, second: seconds }
+        rank(
+            simd,
+            self.panels,
+            self.rows,
+            #[inline(always)]
+            |panel, _, ranking| {
+                for_each_center::<T, S, Squares<GAPS>>(
+                    simd,
+                    panel,
+                    self.centers,
+                    #[inline(always)]
+                    |center, distances| ranking.offer(simd, center, distances),
+                );
+            },
+        )
     }
+}
+
+/// For each row of a strip, the first line of `tile` that holds its least value, and that value.
+pub fn least<T: Float>(tile: &[Line<T>]) -> (Line<usize>, Line<T>) {
+    pulp::Arch::new().dispatch(Least(tile))
+}
+
+pub(super) struct Least<'a, T>(pub(super) &'a [Line<T>]);
+
+impl<T: Float> WithSimd for Least<'_, T> {
+    type Output = (Line<usize>, Line<T>);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (mut index, mut least) = ([T::zero(); STRIP], [T::zero(); STRIP]);
+        for panel in 0..size_of::<Line<T>>() / size_of::<Pair<T, S>>() {
+            let mut ranking = Ranking::<T, S>::new(simd);
+            for (position, line) in self.0.iter().enumerate() {
+                ranking.offer(simd, position, cast_slice(line)[panel]);
+            }
+            cast_slice_mut(&mut index)[panel] = ranking.label;
+            cast_slice_mut(&mut least)[panel] = ranking.best;
+        }
+        (index.map(T::to_index), least)
+    }
+}
+
+/// The two least distances so far of a panel's rows.
+pub(super) struct Ranking<T: Float, S: Simd> {
+    pub(super) label: Pair<T, S>,
+    pub(super) best: Pair<T, S>,
+    pub(super) second: Pair<T, S>,
+}
+
+impl<T: Float, S: Simd> Ranking<T, S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let far = [T::splat(simd, T::infinity()); 2];
+        Self { label: [T::splat(simd, T::zero()); 2], best: far, second: far }
+    }
+
+    #[inline(always)]
+    pub(super) fn offer(&mut self, simd: S, center: usize, distances: Pair<T, S>) {
+        let center = T::splat(simd, T::from_index(center));
+        for (half, new) in [(0, distances[0]), (1, distances[1])] {
+            let old = self.best[half];
+            self.label[half] = T::if_less(simd, [new, old], center, self.label[half]);
+            self.second[half] = T::smaller(simd, self.second[half], T::larger(simd, new, old));
+            self.best[half] = T::smaller(simd, new, old);
+        }
+    }
+}
+
+/// Lets `measure` offer every centre to each panel of the listed rows, or else of all. It also gets
+/// the first and last row of the next panel, if they lie close enough to be worth prefetching.
+#[inline(always)]
+pub(super) fn rank<T: Float, S: Simd>(
+    simd: S,
+    panels: &Panels<T>,
+    rows: Option<&[u32]>,
+    measure: impl Fn(&[Pair<T, S>], Option<(usize, usize)>, &mut Ranking<T, S>),
+) -> Nearest<T> {
+    let width = size_of::<Pair<T, S>>() / size_of::<T>();
+    let count = rows.map_or(panels.rows(), <[u32]>::len);
+    let padded = count.next_multiple_of(width);
+    let (mut labels, mut best, mut second) =
+        (Vec::with_capacity(padded), Vec::with_capacity(padded), Vec::with_capacity(padded));
+
+    let (cells, columns) = (panels.cells(), panels.columns);
+    let zero = [T::splat(simd, T::zero()); 2];
+    let mut gathered = vec![zero; if rows.is_some() { columns } else { 0 }];
+    for first in (0..count).step_by(width) {
+        let panel: &[Pair<T, S>] = match rows {
+            None => cast_slice(&cells[first * columns..][..width * columns]),
+            Some(rows) => {
+                let rows = &rows[first..count.min(first + width)];
+                gather(cells, rows, width, cast_slice_mut(&mut gathered));
+                &gathered
+            }
+        };
+        let mut ranking = Ranking::new(simd);
+        let next = (first + width < count).then(|| {
+            let ends = (first + width, count.min(first + 2 * width) - 1);
+            rows.map_or(ends, |rows| (rows[ends.0] as usize, rows[ends.1] as usize))
+        });
+        measure(
+            panel,
+            next.filter(|&(first, last)| (first..first + 4 * width).contains(&last)),
+            &mut ranking,
+        );
+        labels
+            .extend(cast_slice::<_, T>(&ranking.label).iter().map(|label| label.to_index() as u32));
+        best.extend_from_slice(cast_slice(&ranking.best));
+        second.extend_from_slice(cast_slice(&ranking.second));
+    }
+    labels.truncate(count);
+    best.truncate(count);
+    second.truncate(count);
+
+    Nearest { labels, best, second }
 }
 
 /// Copies `rows` into the lanes of one panel.

@@ -8,7 +8,7 @@ use pulp::{Arch, Simd, WithSimd};
 use super::{STRIP, lanes::Pair, vectorize};
 use crate::Float;
 
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 /// A matrix cut into panels of rows, two vectors wide, each stored column after column.
 ///
@@ -160,9 +160,35 @@ impl<T: Float> Panels<T> {
     /// The cells of one row.
     #[inline(always)]
     pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = T> + Clone {
-        let (width, first) = (self.width, self.start + row_start(row, self.width, self.columns));
-        let cells = &self.buffer[first..];
-        (0..self.columns).map(move |column| cells[column * width])
+        let lane = row & (self.width - 1);
+        let panel = &self.buffer[self.start + (row - lane) * self.columns..];
+        panel[..self.width * self.columns].chunks_exact(self.width).map(move |cells| cells[lane])
+    }
+
+    /// Gives `visit` the position in `rows` and the cells of each listed row. It is
+    /// [vectorised](vectorize), so it should be `#[inline(always)]`.
+    #[inline(always)]
+    pub fn for_each_row(&self, rows: &[u32], mut visit: impl FnMut(usize, &[T])) {
+        // Several rows are copied first: a vector cannot be loaded straight after scalar stores.
+        const BATCH: usize = 16;
+        let columns = self.columns;
+        let mut copies = vec![T::zero(); BATCH * columns];
+        vectorize(
+            #[inline(always)]
+            || {
+                for (batch, rows) in rows.chunks(BATCH).enumerate() {
+                    for (index, &row) in rows.iter().enumerate() {
+                        let copy = &mut copies[index * columns..][..columns];
+                        copy.iter_mut()
+                            .zip(self.row(row as usize))
+                            .for_each(|(copy, cell)| *copy = cell);
+                    }
+                    for index in 0..rows.len() {
+                        visit(batch * BATCH + index, &copies[index * columns..][..columns]);
+                    }
+                }
+            },
+        );
     }
 
     /// The strip that starts at row `index * STRIP`.

@@ -47,6 +47,12 @@ fn distances_match<T: Float>() {
         let mut tile = vec![[T::zero(); STRIP]; centers.len() / x.ncols()];
         for strip in panels.strips() {
             strip.distances(centers, &mut tile);
+            let (labels, nearest) =
+                (panels.arch.dispatch(nearest::Least(&tile)).0, panels.nearest(centers));
+            assert!(
+                (0..strip.len)
+                    .all(|lane| labels[lane] == nearest.labels[strip.first + lane] as usize)
+            );
             for lane in 0..strip.len {
                 let found: Vec<f64> = tile.iter().map(|line| line[lane].widen()).collect();
                 assert_eq!(found, plain_distances(x, strip.first + lane, centers));
@@ -60,7 +66,7 @@ fn nearest_matches<T: Float>() {
         let all: Vec<u32> = (0..x.nrows() as u32).collect();
         let some: Vec<u32> = all.iter().rev().step_by(3).copied().collect();
         for (rows, found) in
-            [(&all, panels.nearest(centers)), (&some, panels.nearest_of(&some, centers))]
+            [(&all, panels.nearest(centers)), (&some, panels.nearest_of(Some(&some), centers))]
         {
             assert_eq!(found.labels.len(), rows.len());
             for (index, &row) in rows.iter().enumerate() {
@@ -97,6 +103,46 @@ fn shared_distances_match<T: Float>() {
             }
         }
     });
+}
+
+/// Checks labels and bounds on integers, where ties abound, and on rows far from the origin.
+fn screen_matches<T: Float>() {
+    for arch in instruction_sets() {
+        for (columns, missing, scale) in
+            [(16, 0.0, 1.0), (17, 0.3, 1.0), (40, 0.1, 1e6), (33, 0.0, 1e-17)]
+        {
+            for offset in [0.0, 300.0] {
+                let place = |cell: T| T::narrow((cell.widen() + offset) * scale);
+                let x = matrix::<T>(500, columns, missing).mapv(place);
+                let centers: Vec<T> =
+                    matrix::<T>(35, columns, 0.0).mapv(place).into_iter().collect();
+                let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]);
+                let probe = Probe::new(&centers, columns, missing > 0.0);
+                let Some(screen) = Screen::new(&panels, &probe) else {
+                    assert!(!Screen::runs_on(arch));
+                    continue;
+                };
+                for rows in [None, Some(&[499, 3, 64, 65][..])] {
+                    let (found, exact) = (
+                        screen.nearest_of(&panels, rows, &probe),
+                        panels.nearest_of(rows, &centers),
+                    );
+                    assert_eq!(found.labels, exact.labels);
+                    for (row, (&best, &second)) in exact.best.iter().zip(&exact.second).enumerate()
+                    {
+                        assert!(found.best[row] >= best && found.second[row] <= second);
+                        assert!(offset > 0.0 || found.best[row] <= best * T::narrow(1.01));
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_screen_gives_exact_labels_and_true_bounds() {
+    screen_matches::<f32>();
+    screen_matches::<f64>();
 }
 
 #[test]

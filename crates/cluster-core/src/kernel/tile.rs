@@ -9,9 +9,26 @@ use crate::Float;
 /// Centres in a tile. Eight sums, two rows and a centre fit the sixteen registers of AVX2.
 const TILE: usize = 4;
 
-/// Gives `visit` the squared distances from a panel's rows to each centre, in order.
+/// What one column adds to the sum for a row and a centre.
+pub(super) trait Term<T: Float, S: Simd> {
+    fn add(simd: S, sum: T::Vector<S>, cells: T::Vector<S>, center: T::Vector<S>) -> T::Vector<S>;
+}
+
+/// The squared difference; with `GAPS`, nothing for a missing cell.
+pub(super) struct Squares<const GAPS: bool>;
+
+impl<T: Float, S: Simd, const GAPS: bool> Term<T, S> for Squares<GAPS> {
+    #[inline(always)]
+    fn add(simd: S, sum: T::Vector<S>, cells: T::Vector<S>, center: T::Vector<S>) -> T::Vector<S> {
+        let difference = T::minus(simd, cells, center);
+        let difference = if GAPS { T::if_present(simd, cells, difference) } else { difference };
+        T::add_product(simd, sum, difference, difference)
+    }
+}
+
+/// Gives `visit` the sums of a panel's rows against each centre, in order.
 #[inline(always)]
-pub(super) fn for_each_center<T: Float, S: Simd, const GAPS: bool>(
+pub(super) fn for_each_center<T: Float, S: Simd, F: Term<T, S>>(
     simd: S,
     panel: &[Pair<T, S>],
     centers: &[T],
@@ -21,46 +38,46 @@ pub(super) fn for_each_center<T: Float, S: Simd, const GAPS: bool>(
     let (mut rest, mut index) = (centers, 0);
     macro_rules! take {
         ($count:expr) => {{
-            for distances in tile::<T, S, GAPS, { $count }>(simd, panel, rest) {
-                visit(index, distances);
-                index += 1;
+            let sums = tile::<T, S, F, { $count }>(simd, panel, rest);
+            for offset in 0..$count {
+                visit(index + offset, sums[offset]);
             }
+            index += $count;
             rest = &rest[$count * columns..];
         }};
     }
     while rest.len() >= TILE * columns {
         take!(TILE);
     }
-    while !rest.is_empty() {
-        match rest.len() / columns {
-            3 => take!(3),
-            2 => take!(2),
-            _ => take!(1),
+    while rest.len() >= columns {
+        if rest.len() >= 3 * columns {
+            take!(3);
+        } else if rest.len() >= 2 * columns {
+            take!(2);
+        } else {
+            take!(1);
         }
     }
 }
 
 #[inline(always)]
-fn tile<T: Float, S: Simd, const GAPS: bool, const COUNT: usize>(
+#[allow(clippy::needless_range_loop, reason = "plain indices keep every sum in a register")]
+fn tile<T: Float, S: Simd, F: Term<T, S>, const COUNT: usize>(
     simd: S,
     panel: &[Pair<T, S>],
     centers: &[T],
 ) -> [Pair<T, S>; COUNT] {
     let columns = panel.len();
     let mut rows = [&centers[..columns]; COUNT];
-    for (index, row) in rows.iter_mut().enumerate() {
-        *row = &centers[index * columns..][..columns];
+    for index in 0..COUNT {
+        rows[index] = &centers[index * columns..][..columns];
     }
     let mut sums = [[T::splat(simd, T::zero()); 2]; COUNT];
-    for (column, cells) in panel.iter().enumerate() {
-        for (sums, center) in sums.iter_mut().zip(rows) {
-            let center = T::splat(simd, center[column]);
+    for column in 0..columns {
+        for index in 0..COUNT {
+            let center = T::splat(simd, rows[index][column]);
             for half in 0..2 {
-                let mut difference = T::minus(simd, cells[half], center);
-                if GAPS {
-                    difference = T::if_present(simd, cells[half], difference);
-                }
-                sums[half] = T::add_product(simd, sums[half], difference, difference);
+                sums[index][half] = F::add(simd, sums[index][half], panel[column][half], center);
             }
         }
     }
@@ -68,6 +85,13 @@ fn tile<T: Float, S: Simd, const GAPS: bool, const COUNT: usize>(
 }
 
 impl<T: Float> Strip<'_, T> {
+    /// The squared length of each row.
+    pub fn squared_lengths(self) -> Line<T> {
+        let mut line = [[T::zero(); STRIP]];
+        self.distances(&vec![T::zero(); self.panels.columns], &mut line);
+        line[0]
+    }
+
     /// Fills `tile` with the squared distances from these rows to `centers`, a line per centre.
     pub fn distances(self, centers: &[T], tile: &mut [Line<T>]) {
         debug_assert_eq!(centers.len(), tile.len() * self.panels.columns);
@@ -94,7 +118,7 @@ impl<T: Float, const GAPS: bool> WithSimd for Distances<'_, T, GAPS> {
         let tile: &mut [Pair<T, S>] = cast_slice_mut(self.tile.as_flattened_mut());
         let panels = STRIP * size_of::<T>() / size_of::<Pair<T, S>>();
         for (index, panel) in cells.chunks_exact(self.strip.panels.columns).enumerate() {
-            for_each_center::<T, S, GAPS>(
+            for_each_center::<T, S, Squares<GAPS>>(
                 simd,
                 panel,
                 self.centers,

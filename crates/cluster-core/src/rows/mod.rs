@@ -17,12 +17,11 @@ use crate::{
 /// Rows in memory: the one copy that a fit makes of its input.
 ///
 /// Cells are stored less an [origin](Self::origin), so that `f32` keeps its digits far from zero.
-/// Rows of weight 0 are left out, and weights are divided by a [unit](Self::weight_unit).
+/// Rows of weight 0 are left out, and weights are divided by a power of two near the largest.
 #[derive(Debug)]
 pub struct Rows<T> {
     blocks: Vec<Block<T>>,
     origin: Vec<f64>,
-    weight_unit: f64,
 }
 
 impl<T: Float> Rows<T> {
@@ -33,7 +32,7 @@ impl<T: Float> Rows<T> {
         }
         let rows = Self::pack(input)?.ok_or(Error::ImpossibleK { k, distinct: 0 })?;
         // With k = 0 the count is only for the message.
-        let distinct = rows.distinct(if k == 0 { MAX_CLUSTERS } else { k })?;
+        let distinct = rows.distinct(if k == 0 { MAX_CLUSTERS } else { k });
         if k == 0 || distinct < k {
             return Err(Error::ImpossibleK { k, distinct });
         }
@@ -80,7 +79,7 @@ impl<T: Float> Rows<T> {
         if spread > 0.0 && spread < 16.0 * T::min_positive_value().widen().sqrt() {
             return Err(Error::Underflow { spread: 2.0 * spread });
         }
-        Ok(Some(Self { blocks, origin, weight_unit }))
+        Ok(Some(Self { blocks, origin }))
     }
 
     /// Other rows in the same coordinates and weight unit, such as a sample. `cells` holds at least
@@ -91,7 +90,7 @@ impl<T: Float> Rows<T> {
         let blocks = chunks.enumerate().map(|(index, (cells, weights))| {
             Block::new(Panels::from_rows(cells, columns), Some(weights.to_vec()), index * BLOCK)
         });
-        Self { blocks: blocks.collect(), origin: self.origin.clone(), ..*self }
+        Self { blocks: blocks.collect(), origin: self.origin.clone() }
     }
 
     /// A copy that has only these columns, at least one.
@@ -99,14 +98,13 @@ impl<T: Float> Rows<T> {
         Self {
             blocks: self.blocks.par_iter().map(|block| block.select(columns)).collect(),
             origin: columns.iter().map(|&column| self.origin[column]).collect(),
-            ..*self
         }
     }
 
     /// A copy with each block changed, but for its size.
     pub fn map_blocks(&self, change: impl Fn(&Block<T>) -> Block<T> + Sync + Send) -> Self {
         let blocks = self.blocks.par_iter().map(change).collect();
-        Self { blocks, origin: self.origin.clone(), ..*self }
+        Self { blocks, origin: self.origin.clone() }
     }
 
     /// The block that holds a row, and the row's index in it.
@@ -129,19 +127,9 @@ impl<T: Float> Rows<T> {
         self.count() * self.columns()
     }
 
-    /// Whether any cell is missing.
-    pub fn has_gaps(&self) -> bool {
-        self.blocks.iter().any(|block| block.has_gaps())
-    }
-
     /// What was subtracted from each column.
     pub fn origin(&self) -> &[f64] {
         &self.origin
-    }
-
-    /// What the weights were divided by. Multiply an objective by it for the caller's units.
-    pub fn weight_unit(&self) -> f64 {
-        self.weight_unit
     }
 
     /// The weighted mean of each column's observed cells.
@@ -194,6 +182,10 @@ fn typical_value<T: Float>(
 impl<T: Float> RowSource<T> for Rows<T> {
     fn columns(&self) -> usize {
         self.origin.len()
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.blocks.iter().any(|block| block.has_gaps())
     }
 
     fn run<P: Pass<T>>(&self, pass: &P, states: &mut Vec<P::State>) -> Result<P::Sum> {

@@ -115,6 +115,12 @@ pub struct Scaler {
     columns: Vec<ColumnScale>,
 }
 
+impl FromIterator<ColumnScale> for Scaler {
+    fn from_iter<I: IntoIterator<Item = ColumnScale>>(columns: I) -> Self {
+        Self { columns: columns.into_iter().collect() }
+    }
+}
+
 impl Scaler {
     /// Learns each column's scale from its observed cells, by the weight of their rows.
     pub fn fit<'a, T: Float>(scaling: Scaling, input: impl Into<Input<'a, T>>) -> Result<Self> {
