@@ -18,8 +18,7 @@ pub const CORE_MARGIN: f64 = 0.2;
 /// The confidence of a hard label that `votes` of an ensemble, from 0 to 1, agree on.
 #[inline]
 pub fn confidence(votes: f64, margin: f64) -> f64 {
-    // `max` first: it also turns 0 × ∞ into 0.
-    (votes * (1.0 + margin) / 2.0).max(0.0).min(1.0)
+    if votes > 0.0 { (votes * (1.0 + margin) / 2.0).clamp(0.0, 1.0) } else { 0.0 }
 }
 
 /// Turns distances to centres into margins.

@@ -29,10 +29,25 @@ impl KMeansModel {
         Ok(self.assign(&Input::new(x), None)?.numbered(&self.centers.numbering))
     }
 
+    /// Each row's [margin](cluster_core::margin). Unlike the confidence, it goes on rising past the
+    /// row's own centre, so it ranks even the surest rows.
+    pub fn margins<T: Float>(&self, x: ArrayView2<T>) -> Result<Vec<f64>> {
+        Ok(self.measure(&Input::new(x), None, |margin| margin)?.partition.confidence().to_vec())
+    }
+
     pub(crate) fn assign<T: Float>(
         &self,
         input: &Input<T>,
         packed: Option<&Rows<T>>,
+    ) -> Result<Assigned> {
+        self.measure(input, packed, |margin| confidence(1.0, margin))
+    }
+
+    fn measure<T: Float>(
+        &self,
+        input: &Input<T>,
+        packed: Option<&Rows<T>>,
+        sureness: impl Fn(f64) -> f64 + Sync,
     ) -> Result<Assigned> {
         let targets = Targets::new(input, &self.centers, packed)?;
         let centers = self.centers.local::<T>();
@@ -46,7 +61,7 @@ impl KMeansModel {
                     verdicts.objective += block.weight(strip.first + lane) * distance.widen();
                 }
                 let margin = margins.measure(&labels, &mut tile);
-                let confidence = |lane: usize| confidence(1.0, margin[lane].widen());
+                let confidence = |lane: usize| sureness(margin[lane].widen());
                 verdicts.set_by_margin(strip, &labels, &tile, &margin, confidence);
             }
         })

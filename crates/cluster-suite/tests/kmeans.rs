@@ -36,6 +36,7 @@ fn one_cluster_is_the_mean_and_all_core() {
 fn margins_give_regions_and_confidence() {
     // With centres 0.5 and 10.5 the margin of x in the first cluster is (5.5 − x) / 5.
     let model = KMeans::new(2).fit(&column(&B)).unwrap().model;
+    assert_eq!(model.margins(column(&[-4.5, 3.0]).view()).unwrap(), [2.0, 0.5]);
     let rows = model.predict(column(&[-3.0, 0.5, 3.0, 5.0, 5.5, 6.0, f64::NAN]).view()).unwrap();
     assert_near(
         &column(rows.confidence()),

@@ -70,14 +70,14 @@ fn three_way_reaches_the_reference_accuracy() {
         let set = load(id);
         let [unit, standard] =
             [Scaling::MinMax, Scaling::Standard].map(|to| scaled(&mean_filled(&set.x), to));
-        let means = Mean::over_seeds(20, |seed| {
-            let kmeans = KMeans::paper(set.k).seed(seed).fit(&unit).unwrap().partition;
+        let means = Mean::over_seeds(100, |seed| {
+            let fit = KMeans::paper(set.k).seed(seed).fit(&unit).unwrap();
+            let (kmeans, margins) = (fit.partition, fit.model.margins(unit.view()).unwrap());
             let paper =
                 scores(&set, &ThreeWay::paper(set.k).seed(seed).fit(&unit).unwrap().partition);
             let default =
                 scores(&set, &ThreeWay::new(set.k).seed(seed).fit(&standard).unwrap().partition);
-            let surest =
-                accuracy_of_surest(&set.truth, kmeans.labels(), kmeans.confidence(), paper[2]);
+            let surest = accuracy_of_surest(&set.truth, kmeans.labels(), &margins, paper[2]);
             let [all, core, share] = default;
             [scores(&set, &kmeans)[0], paper[1], paper[2], surest.unwrap(), all, core, share]
         });
@@ -85,8 +85,8 @@ fn three_way_reaches_the_reference_accuracy() {
         println!(
             "| {id} | {kmeans:.3} | {paper:.3} ({paper_share:.2}) | {surest:.3} | {all:.3} | {core:.3} ({share:.2}) |"
         );
-        let short = (0..7).filter(|&figure| !means[figure].reaches(expected[figure]));
-        misses.extend(short.map(|figure| (id, figure, means[figure].value, means[figure].error)));
+        let short = (0..7).filter(|&figure| !means[figure].reaches(expected[figure], 20));
+        misses.extend(short.map(|figure| (id, figure, means[figure].value)));
     }
     assert_eq!(misses, []);
 }
@@ -129,7 +129,7 @@ fn partial_distances_beat_mean_filling() {
         });
         let [filled, partial, all, core, share] = means.map(|mean| mean.value);
         println!("| {name} | {filled:.3} | {partial:.3} | {all:.3} | {core:.3} ({share:.2}) |");
-        assert!(means[1..].iter().zip(expected).all(|(mean, expected)| mean.reaches(expected)));
+        assert!(means[1..].iter().zip(expected).all(|(mean, expected)| mean.reaches(expected, 5)));
         assert!(partial > filled && all > filled);
     }
 }

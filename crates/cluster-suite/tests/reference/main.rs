@@ -6,11 +6,11 @@
 mod hard;
 mod panel;
 
-/// The mean of repeated measurements, and its standard error.
+/// The mean of repeated measurements, and their standard deviation.
 #[derive(Clone, Copy)]
 struct Mean {
     value: f64,
-    error: f64,
+    deviation: f64,
 }
 
 impl Mean {
@@ -19,17 +19,18 @@ impl Mean {
         let runs: Vec<[f64; N]> = (0..seeds).map(measure).collect();
         std::array::from_fn(|figure| {
             let values = ndarray::Array1::from_iter(runs.iter().map(|run| run[figure]));
-            Self { value: values.mean().unwrap(), error: values.std(1.0) / (seeds as f64).sqrt() }
+            Self { value: values.mean().unwrap(), deviation: values.std(1.0) }
         })
     }
 
-    /// Seed noise: three standard errors, and at least `floor`.
-    fn noise(self, floor: f64) -> f64 {
-        floor.max(3.0 * self.error)
+    /// The seed noise of a reference that is a mean of `seeds` runs: three standard errors, and at
+    /// least `floor`.
+    fn noise(self, floor: f64, seeds: u32) -> f64 {
+        floor.max(3.0 * self.deviation / f64::from(seeds).sqrt())
     }
 
     /// Whether this accuracy matches the reference within seed noise, or beats it.
-    fn reaches(self, reference: f64) -> bool {
-        self.value >= reference - self.noise(0.02)
+    fn reaches(self, reference: f64, seeds: u32) -> bool {
+        self.value >= reference - self.noise(0.02, seeds)
     }
 }

@@ -1,0 +1,33 @@
+//! The columns that a fit adds to its output, and how to know them when that file is read again.
+
+use cluster_table::{Table, is_added_name};
+
+/// In the order of the output. The memberships follow them.
+pub(crate) const ADDED: [&str; 5] = ["cluster", "confidence", "region", "also", "flags"];
+
+pub(crate) fn membership_name(cluster: usize) -> String {
+    format!("membership_{cluster}")
+}
+
+/// The columns of an earlier fit: a `cluster` column and the added ones right after it, if there are
+/// at least `fewest` of them. As features they would hand the old answer to a new fit or score.
+pub(crate) fn earlier_results(table: &Table, fewest: usize) -> Vec<(usize, String)> {
+    let names = table.names();
+    let follows_cluster = |&column: &usize| match &names[column] {
+        // Many tables have a `region` of their own.
+        name if is_added_name(name, "region") => {
+            table.levels(column).names.iter().all(|level| level == "core" || level == "boundary")
+        }
+        name => {
+            let membership = name.strip_prefix("membership_");
+            ADDED[1..].iter().any(|added| is_added_name(name, added))
+                || membership.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        }
+    };
+    let starts = (0..names.len()).filter(|&column| is_added_name(&names[column], "cluster"));
+    let runs = starts.map(|start| {
+        start..start + 1 + (start + 1..names.len()).take_while(follows_cluster).count()
+    });
+    let columns = runs.filter(|run| run.len() >= fewest).flatten();
+    columns.map(|column| (column, "the result of an earlier fit".into())).collect()
+}

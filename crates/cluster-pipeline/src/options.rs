@@ -1,0 +1,110 @@
+//! What the caller may ask for.
+
+use std::fmt;
+
+use cluster_core::Scaling;
+use cluster_table::{RoleOptions, Table};
+use serde::{Deserialize, Serialize};
+
+/// How to cluster a table. What is left unset follows the method and the preset.
+#[derive(Debug, Default)]
+pub struct FitOptions {
+    /// The number of clusters. With `init` it may be left out.
+    pub k: Option<usize>,
+    /// The method; by default the one that suits the columns.
+    pub method: Option<Method>,
+    /// Whose settings to start from.
+    pub preset: Preset,
+    /// Which columns count, and as what.
+    pub roles: RoleOptions,
+    /// How to scale numeric columns.
+    pub scale: Option<Scaling>,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The number of plain restarts.
+    pub n_init: Option<usize>,
+    /// Start centres in the data's own units, one per row. Columns match by name, or by position if
+    /// it has no header.
+    pub init: Option<Table>,
+    /// The most iterations of a run.
+    pub max_iter: Option<usize>,
+    /// The tolerance; 0 stops only at a fixed point.
+    pub tol: Option<f64>,
+    /// Three-way: the number of runs.
+    pub runs: Option<usize>,
+    /// Three-way: the share of columns in each run.
+    pub attributes: Option<f64>,
+    /// Three-way: the share of votes that makes a row core.
+    pub core: Option<f64>,
+    /// The precision of distances.
+    pub precision: Precision,
+    /// How much to spend on internal scores.
+    pub scores: Scoring,
+    /// Whether to keep each row's membership of every cluster.
+    pub memberships: bool,
+}
+
+/// How to score labels that already exist.
+#[derive(Debug, Clone, Default)]
+pub struct ScoreOptions {
+    /// Which columns count, and as what. `labels` must be set.
+    pub roles: RoleOptions,
+    /// How to scale numeric columns.
+    pub scale: Scaling,
+    /// The seed of the silhouette's sample.
+    pub seed: u64,
+    /// How much to spend on internal scores.
+    pub scores: Scoring,
+}
+
+/// A clustering method.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
+    /// k-means.
+    Kmeans,
+    /// Three-way clustering by attribute ensembles.
+    ThreeWay,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A set of settings.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// The settings that should serve any table.
+    #[default]
+    Default,
+    /// The paper's own settings, scaling included.
+    Paper,
+}
+
+/// The type that distances are measured in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    /// Single precision: faster, and half the memory.
+    F32,
+    /// Double precision.
+    #[default]
+    F64,
+}
+
+/// How much to spend on internal scores.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scoring {
+    /// No internal scores.
+    None,
+    /// The silhouette comes from a seeded sample of 20,000 rows if there are more.
+    #[default]
+    Fast,
+    /// The silhouette covers every pair of rows.
+    Exact,
+}

@@ -1,0 +1,227 @@
+//! Scoring labels, whether a fit has just made them or the table holds them.
+
+use cluster_core::{Float, random::generator};
+use cluster_metrics::{self as metrics, Contingency};
+use cluster_table::{Levels, RoleKind, Table};
+use ndarray::{Array2, ArrayView2, Axis, CowArray};
+use serde::Serialize;
+
+use crate::{
+    ColumnSummary, Error, Notice, Result, ScoreOptions, Scores, Scoring, features::Features,
+    text::count,
+};
+
+/// `fast` scoring takes the silhouette of at most this many rows.
+const SILHOUETTE_ROWS: usize = 20_000;
+
+/// The scores of labels that a table already holds.
+#[derive(Debug, Clone, Serialize)]
+pub struct ScoreReport {
+    /// The table's rows.
+    pub rows: usize,
+    /// Every column and its role.
+    pub columns: Vec<ColumnSummary>,
+    /// The scores.
+    pub scores: Scores,
+    /// What the user should know.
+    pub warnings: Vec<Notice>,
+}
+
+/// Scores the column that `options.roles.labels` names. The columns that a fit adds are left out of
+/// the features, and its `region` column gives the three-way scores.
+pub fn score(table: &Table, options: &ScoreOptions) -> Result<ScoreReport> {
+    let features = Features::new(table, &options.roles)?;
+    let unnamed = || Error::Usage("name the column of labels with --labels".into());
+    let column = features.column(RoleKind::Labels).ok_or_else(unnamed)?;
+    let codes = table.levels(column).codes;
+    let labels: Vec<usize> = codes.iter().map(|&code| code as usize).collect();
+    let mut scorer = Scorer::new(&features, &labels, |row| codes[row] != Levels::MISSING);
+    if scorer.rows.is_empty() {
+        return Err(Error::data(table, "no row has both a label and a weight; check --labels"));
+    }
+    let mut warnings = features.notices();
+    if table.missing(column) > 0 {
+        let message = format!("left out {} with no label", count(table.missing(column), "row"));
+        warnings.push(Notice::new("unlabelled-rows", message));
+    }
+    if options.scores != Scoring::None && features.require_any().is_ok() {
+        crate::Method::choose(None, &features)?;
+        let (x, scaler) = features.scaled::<f64>(options.scale)?;
+        warnings.extend(features.outlier_notices(&scaler));
+        scorer.internal(&x, options.scores, options.seed)?;
+    } else if features.column(RoleKind::Truth).is_none() {
+        return Err(Error::Usage(
+            "there is nothing to score against; add --truth, or allow features".into(),
+        ));
+    }
+    scorer.external(true);
+    if let Some(core) = core_flags(table, column) {
+        scorer.regions(&core);
+    }
+    let (scores, notices) = scorer.finish();
+    warnings.extend(notices);
+    Ok(ScoreReport { rows: table.rows(), columns: features.summaries(), scores, warnings })
+}
+
+/// Which rows are core, if a fit wrote these labels and its `region` column is in its place.
+fn core_flags(table: &Table, labels: usize) -> Option<Vec<bool>> {
+    let region = labels + 2;
+    let is_named = |column: usize, name| {
+        table.names().get(column).is_some_and(|own| cluster_table::is_added_name(own, name))
+    };
+    let Levels { names, codes } = (is_named(labels, "cluster") && is_named(region, "region"))
+        .then(|| table.levels(region))?;
+    let core = names.iter().position(|name| name == "core")?;
+    Some(codes.into_iter().map(|code| code as usize == core).collect())
+}
+
+/// Collects scores. Every row that has a label and a weight above 0 counts once.
+pub(crate) struct Scorer<'a> {
+    features: &'a Features<'a>,
+    rows: Vec<usize>,
+    /// The labels of all rows.
+    labels: &'a [usize],
+    /// The classes of all rows, and those of `rows` that have one.
+    truth: Option<(Vec<u32>, Vec<usize>)>,
+    scores: Scores,
+    notices: Vec<Notice>,
+}
+
+fn pick<X: Copy>(values: &[X], rows: &[usize]) -> Vec<X> {
+    rows.iter().map(|&row| values[row]).collect()
+}
+
+impl<'a> Scorer<'a> {
+    pub(crate) fn new(
+        features: &'a Features,
+        labels: &'a [usize],
+        has_label: impl Fn(usize) -> bool,
+    ) -> Self {
+        let rows: Vec<usize> =
+            (0..labels.len()).filter(|&row| has_label(row) && features.weight(row) > 0.0).collect();
+        let mut notices = Vec::new();
+        let truth = features.column(RoleKind::Truth).map(|column| {
+            let codes = features.table.levels(column).codes;
+            let known: Vec<usize> =
+                rows.iter().copied().filter(|&row| codes[row] != Levels::MISSING).collect();
+            if known.len() < rows.len() {
+                let unknown = count(rows.len() - known.len(), "row");
+                notices.push(Notice::new(
+                    "missing-truth",
+                    format!("the external scores leave out {unknown} with no class"),
+                ));
+            }
+            (codes, known)
+        });
+        Self { features, rows, labels, truth, scores: Scores::default(), notices }
+    }
+
+    /// Records a score, or `null` and the reason.
+    pub(crate) fn record(&mut self, name: &'static str, score: metrics::Result<f64>) {
+        let reason = match &score {
+            Ok(value) if value.is_finite() => None,
+            Ok(_) => Some(format!("{name} is infinite: every row lies on its centre")),
+            Err(error @ metrics::Error::Undefined { .. }) => Some(error.to_string()),
+            Err(error) => Some(format!("{name} was not computed: {error}")),
+        };
+        self.scores.0.push((name, score.ok().filter(|value| value.is_finite())));
+        self.notices.extend(reason.map(|reason| Notice::new("undefined-score", reason)));
+    }
+
+    pub(crate) fn internal<T: Float>(
+        &mut self,
+        x: &Array2<T>,
+        scoring: Scoring,
+        seed: u64,
+    ) -> Result<()> {
+        if scoring == Scoring::None {
+            return Ok(());
+        }
+        let of_rows = |rows: &[usize]| match rows.len() == x.nrows() {
+            true => CowArray::from(x.view()),
+            false => x.select(Axis(0), rows).into(),
+        };
+        let mut sample = self.rows.clone();
+        if scoring == Scoring::Fast && sample.len() > SILHOUETTE_ROWS {
+            sample = pick(
+                &sample,
+                &rand::seq::index::sample(&mut generator(seed), sample.len(), SILHOUETTE_ROWS)
+                    .into_vec(),
+            );
+            sample.sort_unstable();
+            let message =
+                "the silhouette comes from a sample of 20,000 rows; --scores exact uses all";
+            self.notices.push(Notice::new("sampled-silhouette", message));
+        }
+        type Score<T> = fn(ArrayView2<T>, &[usize]) -> metrics::Result<f64>;
+        let (all, sampled) = (of_rows(&self.rows), of_rows(&sample));
+        let rows = self.rows.clone();
+        let scores: [(_, Score<T>, _, _); 3] = [
+            ("silhouette", metrics::silhouette, &sampled, &sample),
+            ("davies_bouldin", metrics::davies_bouldin, &all, &rows),
+            ("calinski_harabasz", metrics::calinski_harabasz, &all, &rows),
+        ];
+        for (name, score, x, rows) in scores {
+            match score(x.view(), &pick(self.labels, rows)) {
+                Err(metrics::Error::Data(cluster_core::Error::Overflow { row, column })) => {
+                    return Err(self
+                        .features
+                        .explain(cluster_core::Error::Overflow { row: rows[row], column }));
+                }
+                result => self.record(name, result),
+            }
+        }
+        Ok(())
+    }
+
+    /// The scores against the truth, if there is one; with `every`, the less common ones too.
+    pub(crate) fn external(&mut self, every: bool) {
+        let Some((truth, known)) = &self.truth else { return };
+        let table = Contingency::new(&pick(truth, known), &pick(self.labels, known));
+        type Score = fn(&Contingency) -> metrics::Result<f64>;
+        let usual: [(_, Score); 8] = [
+            ("accuracy", Contingency::accuracy),
+            ("misclassified", |table| Ok(table.misclassified()? as f64)),
+            ("rand", |table| Ok(table.rand())),
+            ("ari", |table| Ok(table.adjusted_rand())),
+            ("homogeneity", |table| Ok(table.homogeneity())),
+            ("completeness", |table| Ok(table.completeness())),
+            ("v_measure", |table| Ok(table.v_measure())),
+            ("nmi", |table| Ok(table.normalized_mutual_information())),
+        ];
+        let others: [(_, Score); 3] = [
+            ("ami", Contingency::adjusted_mutual_information),
+            ("fowlkes_mallows", |table| Ok(table.fowlkes_mallows())),
+            ("purity", |table| Ok(table.purity())),
+        ];
+        for (name, score) in usual.into_iter().chain(others.into_iter().filter(|_| every)) {
+            self.record(name, table.as_ref().map_err(Clone::clone).and_then(score));
+        }
+    }
+
+    pub(crate) fn regions(&mut self, core: &[bool]) {
+        self.record("core_share", metrics::core_share(&pick(core, &self.rows)));
+        if let Some((truth, known)) = &self.truth {
+            let score = metrics::core_accuracy(
+                &pick(truth, known),
+                &pick(self.labels, known),
+                &pick(core, known),
+            );
+            self.record("core_accuracy", score);
+        }
+    }
+
+    /// The accuracy of k-means on as many of its surest rows as the core holds: the fair yardstick.
+    pub(crate) fn rival_at_core_share(&mut self, labels: &[usize], margins: &[f64], core: &[bool]) {
+        let Some((truth, known)) = &self.truth else { return };
+        let (labels, confidence) = (pick(labels, known), pick(margins, known));
+        let score = metrics::core_share(&pick(core, known)).and_then(|share| {
+            metrics::accuracy_of_surest(&pick(truth, known), &labels, &confidence, share)
+        });
+        self.record("kmeans_accuracy_at_core_share", score);
+    }
+
+    pub(crate) fn finish(self) -> (Scores, Vec<Notice>) {
+        (self.scores, self.notices)
+    }
+}
