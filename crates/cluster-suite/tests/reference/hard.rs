@@ -53,17 +53,17 @@ fn default_kmeans_gives_every_class_its_own_centre() {
 #[test]
 #[ignore = "needs the data sets in CLUSTER_DATASETS"]
 fn three_way_reaches_the_reference_accuracy() {
-    // k-means from random rows; `paper` core, its share, k-means at that share; default on all
-    // rows, its core, its share.
+    // k-means from random rows; the `paper` core and its share; the default on all rows, its core and
+    // its share. k-means at the `paper` share is only printed: the reference ranks rows its own way.
     let reference = [
-        ("lsvt", [0.563, 0.536, 0.54, 0.617, 0.645, 0.647, 0.98]),
-        ("segment", [0.612, 0.786, 0.32, 0.810, 0.570, 0.675, 0.74]),
-        ("urban-land-cover", [0.617, 0.815, 0.28, 0.801, 0.619, 0.723, 0.61]),
-        ("dermatology", [0.745, 0.874, 0.39, 0.884, 0.774, 0.838, 0.78]),
-        ("d31", [0.821, 0.979, 0.52, 0.945, 0.978, 0.991, 0.93]),
-        ("r15", [0.810, 0.997, 0.52, 0.962, 0.997, 0.998, 0.98]),
-        ("mk2", [0.538, 0.537, 0.92, 0.538, 0.546, 0.541, 0.92]),
-        ("z2", [0.732, 0.777, 0.60, 0.808, 0.680, 0.702, 0.88]),
+        ("lsvt", [0.563, 0.536, 0.54, 0.645, 0.647, 0.98]),
+        ("segment", [0.612, 0.786, 0.32, 0.570, 0.675, 0.74]),
+        ("urban-land-cover", [0.617, 0.815, 0.28, 0.619, 0.723, 0.61]),
+        ("dermatology", [0.745, 0.874, 0.39, 0.774, 0.838, 0.78]),
+        ("d31", [0.821, 0.979, 0.52, 0.978, 0.991, 0.93]),
+        ("r15", [0.810, 0.997, 0.52, 0.997, 0.998, 0.98]),
+        ("mk2", [0.538, 0.537, 0.92, 0.546, 0.541, 0.92]),
+        ("z2", [0.732, 0.777, 0.60, 0.680, 0.702, 0.88]),
     ];
     let mut misses = Vec::new();
     for (id, expected) in reference {
@@ -79,13 +79,13 @@ fn three_way_reaches_the_reference_accuracy() {
                 scores(&set, &ThreeWay::new(set.k).seed(seed).fit(&standard).unwrap().partition);
             let surest = accuracy_of_surest(&set.truth, kmeans.labels(), &margins, paper[2]);
             let [all, core, share] = default;
-            [scores(&set, &kmeans)[0], paper[1], paper[2], surest.unwrap(), all, core, share]
+            [scores(&set, &kmeans)[0], paper[1], paper[2], all, core, share, surest.unwrap()]
         });
-        let [kmeans, paper, paper_share, surest, all, core, share] = means.map(|mean| mean.value);
+        let [kmeans, paper, paper_share, all, core, share, surest] = means.map(|mean| mean.value);
         println!(
             "| {id} | {kmeans:.3} | {paper:.3} ({paper_share:.2}) | {surest:.3} | {all:.3} | {core:.3} ({share:.2}) |"
         );
-        let short = (0..7).filter(|&figure| !means[figure].reaches(expected[figure], 20));
+        let short = (0..6).filter(|&figure| !means[figure].reaches(expected[figure], 20));
         misses.extend(short.map(|figure| (id, figure, means[figure].value)));
     }
     assert_eq!(misses, []);

@@ -11,6 +11,7 @@ mod panel;
 struct Mean {
     value: f64,
     deviation: f64,
+    seeds: f64,
 }
 
 impl Mean {
@@ -19,14 +20,14 @@ impl Mean {
         let runs: Vec<[f64; N]> = (0..seeds).map(measure).collect();
         std::array::from_fn(|figure| {
             let values = ndarray::Array1::from_iter(runs.iter().map(|run| run[figure]));
-            Self { value: values.mean().unwrap(), deviation: values.std(1.0) }
+            Self { value: values.mean().unwrap(), deviation: values.std(1.0), seeds: seeds as f64 }
         })
     }
 
-    /// The seed noise of a reference that is a mean of `seeds` runs: three standard errors, and at
-    /// least `floor`.
+    /// The seed noise against a reference that is a mean of `seeds` runs: three standard errors of
+    /// the difference, and at least `floor`.
     fn noise(self, floor: f64, seeds: u32) -> f64 {
-        floor.max(3.0 * self.deviation / f64::from(seeds).sqrt())
+        floor.max(3.0 * self.deviation * (1.0 / self.seeds + 1.0 / f64::from(seeds)).sqrt())
     }
 
     /// Whether this accuracy matches the reference within seed noise, or beats it.
