@@ -18,6 +18,9 @@ const DEPTH: usize = 5;
 /// A breath that lowers the objective by less than this share makes the next one shallower.
 const LEAST_GAIN: f64 = 1e-4;
 
+/// How far a new centre starts from the old one, as a share of the way to a random row.
+const NUDGE: f64 = 1e-3;
+
 /// Returns `start` or a better run.
 pub(crate) fn breathe<T: Float>(
     rows: &Rows<T>,
@@ -33,11 +36,8 @@ pub(crate) fn breathe<T: Float>(
     let mut depth = rows.distinct(k + DEPTH.min(k)).saturating_sub(k);
     let mut current = Survey::of(rows, start.centers.clone())?;
     let (mut best, mut least) = (start, current.errors.sum());
-    let cells = rows.sum(|block| (0..block.rows()).map(|row| block.weight(row)).sum::<f64>())?
-        * rows.columns() as f64;
     while depth > 0 && least > 0.0 {
-        let nudge = 0.01 * (least / cells).sqrt();
-        let grown = lloyd(rows, current.add_centers(depth, nudge, random), stop, observer)?;
+        let grown = lloyd(rows, current.add_centers(depth, rows, random), stop, observer)?;
         let shrunk = Survey::of(rows, grown.centers)?.drop_centers(depth);
         let run = lloyd(rows, shrunk, stop, observer)?;
         current = Survey::of(rows, run.centers.clone())?;
@@ -82,12 +82,16 @@ impl<T: Float> Survey<T> {
         &self.centers[index * columns..][..columns]
     }
 
-    /// The centres, and a new one within `nudge` of each of the `count` with the largest error.
-    fn add_centers(&self, count: usize, nudge: f64, random: &mut Generator) -> Vec<T> {
+    /// The centres, and a new one just beside each of the `count` with the largest error.
+    fn add_centers(&self, count: usize, rows: &Rows<T>, random: &mut Generator) -> Vec<T> {
         let mut centers = self.centers.clone();
         for &index in rising(&self.errors).iter().rev().take(count) {
-            let nudged = |&value: &T| value + T::narrow(nudge * random.random_range(-1.0..1.0));
-            centers.extend(self.center(index).iter().map(nudged));
+            // Toward a row, and not in a random direction, which would depend on the column order.
+            let (block, row) = rows.locate(random.random_range(0..rows.count()));
+            let nudged = |(&from, to): (&T, T)| {
+                if to.is_nan() { from } else { from + T::narrow(NUDGE) * (to - from) }
+            };
+            centers.extend(self.center(index).iter().zip(block.row(row)).map(nudged));
         }
         centers
     }

@@ -73,14 +73,17 @@ impl Columns {
         seed: u64,
         random: &mut Generator,
     ) -> Result<(Vec<usize>, Rows<T>)> {
-        let width = rows.columns();
+        let (width, order) = (rows.columns(), content_order(rows));
         let draw = |count: usize, random: &mut Generator| {
-            rand::seq::index::sample(random, width, count).into_vec()
+            rand::seq::index::sample(random, width, count)
+                .iter()
+                .map(|index| order[index])
+                .collect()
         };
         let mut columns = match self {
             Self::Share(share) => draw(((share * width as f64).round() as usize).max(1), random),
             &Self::Parts(parts) => {
-                let mut shuffled: Vec<usize> = (0..width).collect();
+                let mut shuffled = order.clone();
                 shuffled.shuffle(&mut generator(seed));
                 shuffled.into_iter().skip(run % parts).step_by(parts).collect()
             }
@@ -104,4 +107,19 @@ impl Columns {
             draws += 1;
         }
     }
+}
+
+/// The columns sorted by how their first rows rise and fall. Draws go through this order, so that
+/// moving, renaming or rescaling a column does not change which runs get it.
+fn content_order<T: Float>(rows: &Rows<T>) -> Vec<usize> {
+    let block = &rows.blocks()[0];
+    let mut steps = vec![Vec::new(); rows.columns()];
+    for row in 1..block.rows().min(256) {
+        for (steps, (cell, above)) in steps.iter_mut().zip(block.row(row).zip(block.row(row - 1))) {
+            steps.push(cell.partial_cmp(&above));
+        }
+    }
+    let mut order: Vec<usize> = (0..rows.columns()).collect();
+    order.sort_by_key(|&column| &steps[column]);
+    order
 }
