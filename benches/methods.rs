@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "criterion's macros define public functions")]
 
+use cluster_fuzzy::{DiWifcm, FuzzyCMeans};
 use cluster_kmeans::{Float, KMeans, Start, ndarray::s};
 use cluster_metrics::{adjusted_rand, silhouette};
 use cluster_suite::{blobs, with_gaps};
@@ -32,6 +33,16 @@ fn default_fits(criterion: &mut Criterion) {
     }
 }
 
+fn fuzzy(criterion: &mut Criterion) {
+    let whole = blobs::<f64>((20_000, 16, 8), 1.0, 0).0;
+    let (gappy, start) =
+        (with_gaps(&whole, 0.1, 0), Start::Given(whole.slice(s![..8, ..]).to_owned()));
+    let settings = FuzzyCMeans::new(8).fuzziness(2.0).start(start).max_iter(20).tol(0.0);
+    criterion.bench_function("fcm/whole", |b| b.iter(|| settings.fit(&whole).unwrap()));
+    criterion.bench_function("fcm/gaps", |b| b.iter(|| settings.fit(&gappy).unwrap()));
+    criterion.bench_function("di-wifcm", |b| b.iter(|| DiWifcm::new(8).fit(&gappy).unwrap()));
+}
+
 fn scores(criterion: &mut Criterion) {
     let (x, groups) = blobs::<f64>((5000, 16, 8), 1.0, 0);
     criterion.bench_function("silhouette", |b| b.iter(|| silhouette(x.view(), &groups).unwrap()));
@@ -52,6 +63,6 @@ fn reading(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10);
-    targets = lloyd::<f32>, lloyd::<f64>, default_fits, scores, reading
+    targets = lloyd::<f32>, lloyd::<f64>, default_fits, fuzzy, scores, reading
 }
 criterion_main!(benches);

@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 import pandas
 import polars
-from sklearn import cluster, metrics
+import skfuzzy
+from sklearn import cluster, impute as imputers, metrics
 
 Job = dict[str, Any]
 Timings = dict[str, dict[str, float]]
@@ -67,6 +68,23 @@ def restarts(job: Job) -> Timings:
     return {"scikit-learn, 10 restarts": timed(work, lambda fit: fit.inertia_)}
 
 
+def fcm(job: Job) -> Timings:
+    x, k, m = array(job["x"]), job["k"], job["m"]
+    # It starts from memberships: those that our start centres give.
+    start = skfuzzy.cmeans_predict(x.T, x[:k], m, error=0, maxiter=2)[0]
+    work = partial(skfuzzy.cmeans, x.T, k, m, error=0, maxiter=job["iterations"], init=start)
+    iterations = work()[5]
+    timing = timed(work, lambda fit: (fit[0] ** 2).sum())
+    timing["seconds"] /= iterations
+    return {"scikit-fuzzy": timing}
+
+
+def impute(job: Job) -> Timings:
+    whole = array(job["whole"])
+    work = partial(imputers.KNNImputer(n_neighbors=6).fit_transform, array(job["x"]))
+    return {"KNNImputer": timed(work, lambda filled: ((filled - whole) ** 2).sum())}
+
+
 def silhouette(job: Job) -> Timings:
     work = partial(metrics.silhouette_score, array(job["x"]), array(job["labels"]))
     return {"scikit-learn": timed(work)}
@@ -88,7 +106,7 @@ def read(job: Job) -> Timings:
     }
 
 
-JOBS = {job.__name__: job for job in (lloyd, seeding, restarts, silhouette, ari, read)}
+JOBS = {job.__name__: job for job in (lloyd, seeding, restarts, fcm, impute, silhouette, ari, read)}
 
 
 def main() -> None:

@@ -171,6 +171,14 @@ impl Verdicts<'_> {
         (self.labels[row], self.confidence[row], self.core[row]) = (label, confidence, core);
     }
 
+    /// Adds a strip's terms of the objective, each by the weight of its row.
+    #[inline]
+    pub fn add_objective<T: Float>(&mut self, block: &Block<T>, strip: Strip<T>, terms: &Line<T>) {
+        for (lane, term) in terms[..strip.len].iter().enumerate() {
+            self.objective += block.weight(strip.first + lane) * term.widen();
+        }
+    }
+
     /// Puts a row in another cluster's boundary too. Rows must come in order.
     #[inline]
     pub fn add_boundary(&mut self, row: usize, cluster: usize) {

@@ -58,6 +58,20 @@ pub enum Error {
     )]
     Underflow { spread: f64 },
 
+    /// An interval's lower end is above its upper end.
+    #[error(
+        "in row {row}, column {column} (counting from 0) the lower end {lower} is above the upper \
+         end {upper}; swap them"
+    )]
+    ReversedInterval { row: usize, column: usize, lower: f64, upper: f64 },
+
+    /// The whole-data strategy has too few rows to fit.
+    #[error(
+        "wds fits only the complete rows, and {complete} distinct ones are too few for k = {k}; \
+         use the strategy pds, ocs or nps"
+    )]
+    TooFewCompleteRows { complete: usize, k: usize },
+
     /// A column has no value in any row that counts.
     #[error("column {column} (counting from 0) has no values; leave it out")]
     EmptyColumn { column: usize },

@@ -12,21 +12,23 @@ const TILE: usize = 32;
 
 /// How two rows are compared.
 #[derive(Debug, Clone, Copy)]
-pub enum Measure<'a, T> {
+pub enum Measure {
     /// The squared Euclidean distance. The other rows must be complete.
     Squared,
-    /// The mean squared difference over the columns that both rows have, with these column
-    /// weights. It is NaN for rows with no column in common.
-    Shared(&'a [T]),
+    /// The sum of squared differences over the columns that both rows have.
+    SharedSum,
+    /// Their mean. It is NaN for rows with no column in common.
+    SharedMean,
 }
 
 /// A strip of anchor rows, ready to be measured against other rows.
 pub struct Walker<'a, T> {
     /// The anchors.
     pub strip: Strip<'a, T>,
-    measure: Measure<'a, T>,
+    measure: Measure,
     columns: usize,
     tile: Vec<Line<T>>,
+    counts: Vec<Line<T>>,
 }
 
 impl<T: Float> Walker<'_, T> {
@@ -38,7 +40,14 @@ impl<T: Float> Walker<'_, T> {
             let tile = &mut self.tile[..others.len() / self.columns];
             match self.measure {
                 Measure::Squared => self.strip.distances(others, tile),
-                Measure::Shared(weights) => self.strip.shared_distances(others, weights, tile),
+                Measure::SharedSum => self.strip.shared_distances(others, tile),
+                Measure::SharedMean => {
+                    self.counts.resize(tile.len(), [T::zero(); STRIP]);
+                    self.strip.shared_distances(others, tile);
+                    self.strip.shared_columns(others, &mut self.counts);
+                    let sums = tile.as_flattened_mut().iter_mut();
+                    sums.zip(self.counts.as_flattened()).for_each(|(sum, &count)| *sum /= count);
+                }
             }
             visit(index * TILE, tile);
         }
@@ -49,13 +58,14 @@ impl<T: Float> Walker<'_, T> {
 /// those of the real rows come back in order. Cost: `O(anchors × others × columns)`.
 pub fn map_anchors<T: Float, R: Send>(
     anchors: &Panels<T>,
-    measure: Measure<T>,
+    measure: Measure,
     work: impl Fn(&mut Walker<T>) -> Line<R> + Sync,
 ) -> Vec<R> {
     let strips = (0..anchors.strips().len()).into_par_iter();
     let results = strips.flat_map_iter(|index| {
         let (strip, tile) = (anchors.strip(index), vec![[T::zero(); STRIP]; TILE]);
-        let mut walker = Walker { strip, measure, columns: anchors.columns(), tile };
+        let mut walker =
+            Walker { strip, measure, columns: anchors.columns(), tile, counts: Vec::new() };
         work(&mut walker).into_iter().take(strip.len)
     });
     results.collect()

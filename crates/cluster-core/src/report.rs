@@ -45,6 +45,11 @@ pub enum Warning {
     RepairedClusters(Vec<usize>),
     /// No row of these clusters met the rule for a core, so their best-voted rows form it.
     WeakCores(Vec<usize>),
+    /// Centres have run together, so the memberships say little.
+    Collapsed {
+        /// The fuzzifier at which they did.
+        fuzziness: f64,
+    },
     /// So many rows have no value at all. Their labels say nothing.
     EmptyRows(usize),
 }
@@ -57,6 +62,7 @@ impl Warning {
             Self::EmptyClusters(_) => "empty-cluster",
             Self::RepairedClusters(_) => "repaired-cluster",
             Self::WeakCores(_) => "weak-core",
+            Self::Collapsed { .. } => "collapsed",
             Self::EmptyRows(_) => "empty-rows",
         }
     }
@@ -82,6 +88,11 @@ impl fmt::Display for Warning {
                 "no row of {} met the rule for a core, so the best-voted rows form it; \
                  try a smaller k",
                 named(clusters)
+            ),
+            Self::Collapsed { fuzziness } => write!(
+                f,
+                "centres have run together at fuzziness {fuzziness}, so the memberships say little; \
+                 use a fuzziness nearer 1, or a smaller k"
             ),
             Self::EmptyRows(rows) => {
                 write!(f, "{rows} rows have no values, so their labels say nothing; drop them")

@@ -12,12 +12,20 @@ pub struct Totals {
     pub sums: Vec<f64>,
     /// Clusters by columns: the weight of the missing cells. Empty until there is one.
     absent: Vec<f64>,
+    /// A share of a cluster's weight that is small enough to be the rounding of these sums.
+    pub(crate) precision: f64,
 }
 
 impl Totals {
     /// The totals of no rows.
     pub fn new(k: usize, columns: usize) -> Self {
-        Self { columns, weights: vec![0.0; k], sums: vec![0.0; k * columns], absent: Vec::new() }
+        Self {
+            columns,
+            weights: vec![0.0; k],
+            sums: vec![0.0; k * columns],
+            absent: Vec::new(),
+            precision: 1e-12,
+        }
     }
 
     /// The totals of the rows of a block that `label` puts in a cluster.
@@ -77,7 +85,7 @@ impl Totals {
         let weight = self.weights[cell / self.columns];
         let observed = weight - self.absent.get(cell).unwrap_or(&0.0);
         // What is left of a difference of equal sums is rounding, not weight.
-        if observed > 1e-12 * weight.abs() { observed } else { 0.0 }
+        if observed > self.precision * weight.abs() { observed } else { 0.0 }
     }
 
     /// Moves each centre to the mean of its cluster's observed cells. A coordinate with no such
@@ -109,6 +117,7 @@ impl Merge for Totals {
         if !later.absent.is_empty() {
             add_to(self.absent_mut(), &later.absent);
         }
+        self.precision = self.precision.max(later.precision);
         add_to(&mut self.weights, &later.weights);
         add_to(&mut self.sums, &later.sums);
     }

@@ -57,9 +57,7 @@ impl KMeansModel {
             for strip in block.strips() {
                 strip.distances(&centers, &mut tile);
                 let (labels, distances) = least(&tile);
-                for (lane, distance) in distances[..strip.len].iter().enumerate() {
-                    verdicts.objective += block.weight(strip.first + lane) * distance.widen();
-                }
+                verdicts.add_objective(block, strip, &distances);
                 let margin = margins.measure(&labels, &mut tile);
                 let confidence = |lane: usize| sureness(margin[lane].widen());
                 verdicts.set_by_margin(strip, &labels, &tile, &margin, confidence);

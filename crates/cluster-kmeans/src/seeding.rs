@@ -20,7 +20,11 @@ pub(crate) fn filled<T: Float>(rows: &Rows<T>) -> Result<Option<Rows<T>>> {
         let observed = |row| block.row(row).filter(|cell| !cell.is_nan()).count() as f64;
         let weight = |row| block.weight(row) * (observed(row) / mean.len() as f64).powi(4);
         let weights = (0..block.rows()).map(weight).collect();
-        Block::new(block.filled(|_, column| mean[column]), Some(weights), block.first)
+        Block::new(
+            block.map(|_, column, cell| if cell.is_nan() { mean[column] } else { cell }),
+            Some(weights),
+            block.first,
+        )
     })))
 }
 

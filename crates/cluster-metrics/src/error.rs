@@ -29,6 +29,16 @@ pub enum Error {
     #[error(transparent)]
     Data(#[from] cluster_core::Error),
 
+    /// A row of memberships has a negative or NaN cell, or does not sum to 1.
+    #[error(
+        "the memberships of row {row} (counting from 0) must be 0 or more and sum to 1; \
+         give one row per observation and one column per cluster"
+    )]
+    InvalidMemberships {
+        /// The row.
+        row: usize,
+    },
+
     /// There is nothing to score.
     #[error("there are no rows to score; give at least one")]
     NoRows,

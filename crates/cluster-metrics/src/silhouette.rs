@@ -33,9 +33,9 @@ pub fn silhouette_samples<T: Float, L: Label>(x: ArrayView2<T>, labels: &[L]) ->
     let sorted: Vec<T> = located.flat_map(|(block, row)| block.row(row)).collect();
     let sizes: Vec<usize> = order.chunk_by(|&a, &b| codes[a] == codes[b]).map(<[_]>::len).collect();
 
-    let (equal_weights, gaps) = (vec![T::one(); columns], rows.has_gaps());
-    // `Shared` gives a mean where a sum is wanted, but the factor cancels in the ratio.
-    let measure = if gaps { Measure::Shared(&equal_weights) } else { Measure::Squared };
+    let gaps = rows.has_gaps();
+    // This gives a mean where a sum is wanted, but the factor cancels in the ratio.
+    let measure = if gaps { Measure::SharedMean } else { Measure::Squared };
     let scores = map_anchors(&Panels::from_rows(&sorted, columns), measure, |walker| {
         let (mut own, mut other) = ([f64::NAN; STRIP], [f64::INFINITY; STRIP]);
         let mut start = 0;

@@ -110,6 +110,27 @@ fn core_scores_count_only_the_core() {
     assert!(is_undefined(core_accuracy(&truth, &labels, &[false; 5])));
 }
 
+#[test]
+fn fuzzy_indices_follow_their_definitions() {
+    let x = column(&[0.0, 1.0, 10.0, 11.0]);
+    let u = array![[1.0, 0.0], [0.75, 0.25], [0.5, 0.5], [0.0, 1.0]];
+    assert_eq!(partition_coefficient(u.view()), Ok((1.0 + 0.625 + 0.5 + 1.0) / 4.0));
+    let entropy = (4.0_f64.ln() - 0.75 * 3.0_f64.ln() + 2.0_f64.ln()) / 4.0;
+    assert_near(partition_entropy(u.view()).unwrap(), entropy, 1e-15);
+    let compactness = (0.5625 + 0.0625 * 81.0) + 0.25 * 100.0 + 1.0;
+    let index = |centers: [f64; 2]| xie_beni(x.view(), u.view(), column(&centers).view(), 2.0);
+    assert_eq!(index([0.0, 10.0]), Ok(compactness / 400.0));
+    assert!(is_undefined(index([5.0, 5.0])));
+    // The tie goes to the first cluster and has no weight; the last row is then alone and scores 0.
+    let silhouettes = [(11.0 - 5.5) / 11.0, (10.0 - 5.0) / 10.0];
+    assert_near(
+        fuzzy_silhouette(x.view(), u.view()).unwrap(),
+        (silhouettes[0] + 0.5 * silhouettes[1]) / 2.5,
+        1e-15,
+    );
+    assert_eq!(partition_entropy(u.t()), Err(Error::InvalidMemberships { row: 0 }));
+}
+
 #[derive(Deserialize)]
 struct Case {
     x: Vec<Vec<f64>>,

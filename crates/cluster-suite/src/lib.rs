@@ -64,3 +64,15 @@ pub fn csv(x: &Array2<f64>) -> String {
         x.rows().into_iter().map(|row| line(row.iter().map(|cell| format!("{cell:.6}")).collect()));
     std::iter::once(header).chain(rows).collect()
 }
+
+/// A matrix from its rows. Panics if there are none, or they differ in length.
+pub fn matrix(rows: &[Vec<f64>]) -> Array2<f64> {
+    Array2::from_shape_vec((rows.len(), rows[0].len()), rows.concat()).expect("rows of one length")
+}
+
+/// Panics unless the two have one shape, and every cell agrees within `tolerance`.
+#[track_caller]
+pub fn assert_near(found: &Array2<f64>, expected: &Array2<f64>, tolerance: f64) {
+    assert_eq!(found.dim(), expected.dim());
+    assert!((found - expected).iter().all(|error| error.abs() <= tolerance), "{found}\n{expected}");
+}

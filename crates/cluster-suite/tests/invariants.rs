@@ -10,10 +10,11 @@ use std::{
 };
 
 use cluster_core::{Float, Input, Partition, Report, random::generator};
+use cluster_fuzzy::{DiWifcm, FuzzyCMeans, Ifcm, Strategy};
 use cluster_kmeans::KMeans;
 use cluster_suite::{blobs, column, with_gaps};
 use cluster_threeway::ThreeWay;
-use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2, ShapeBuilder, concatenate, s};
 use rand::{RngExt, seq::IndexedRandom};
 
 #[global_allocator]
@@ -101,6 +102,16 @@ fn any_memory_layout_gives_one_result<M: Subject>() {
     }
 }
 
+fn column_order_changes_no_label<M: Subject>() {
+    for x in tables::<f64>(300) {
+        let reordered = x.select(Axis(1), &[3, 0, 4, 2, 1]);
+        assert_eq!(
+            M::fit_rows(7, &x).partition.labels(),
+            M::fit_rows(7, &reordered).partition.labels()
+        );
+    }
+}
+
 fn a_row_of_weight_zero_takes_no_part<M: Subject>() {
     for x in tables::<f64>(300) {
         let weights = Array1::from_shape_fn(300, |row| (row % 3) as f64);
@@ -155,7 +166,7 @@ fn bad_input_is_named<M: Subject>() {
         assert!(fit.err().unwrap().contains("weight of row 3"));
     }
     let narrow = (M::fit_rows(2, &x).predict)(repeats.view());
-    assert!(narrow.unwrap_err().contains("expected 5 columns"));
+    assert!(narrow.unwrap_err().contains("columns, as in the fit"));
 }
 
 /// Tiny tables of awkward values: each gives an error or a finite result.
@@ -247,6 +258,15 @@ fn no_crate_uses_unsafe_or_opts_out_of_the_lints() {
     }
 }
 
+fn as_they_are<T: Float>(x: ArrayView2<T>) -> CowArray<T, Ix2> {
+    x.into()
+}
+
+/// Each cell as both ends of an interval.
+fn as_intervals<T: Float>(x: ArrayView2<T>) -> Array2<T> {
+    concatenate![Axis(1), x, x]
+}
+
 macro_rules! invariants {
     (@tests $($name:ident => $($check:expr),+;)+) => {$(
         #[test]
@@ -255,6 +275,10 @@ macro_rules! invariants {
         }
     )+};
     ($method:ident, $settings:expr) => {
+        invariants!($method, $settings, as_they_are);
+    };
+    // `$prepare` turns a matrix into the kind that the method takes.
+    ($method:ident, $settings:expr, $prepare:ident) => {
         mod $method {
             use super::*;
 
@@ -262,10 +286,14 @@ macro_rules! invariants {
 
             impl Subject for It {
                 fn fit<T: Float>(k: usize, input: Input<T>) -> Result<Outcome<T>, String> {
+                    let values = $prepare(input.values);
+                    let weights = input.weights.map(|weights| weights.reborrow());
+                    let input = Input { values: values.view(), weights, observer: input.observer };
                     let fit = $settings(k).seed(3).fit(input).map_err(|error| error.to_string())?;
                     let centers = fit.model.centers();
-                    let predict: Predict<T> =
-                        Box::new(move |x| fit.model.predict(x).map_err(|error| error.to_string()));
+                    let predict: Predict<T> = Box::new(move |x| {
+                        fit.model.predict($prepare(x).view()).map_err(|error| error.to_string())
+                    });
                     Ok(Outcome { partition: fit.partition, report: fit.report, centers, predict })
                 }
             }
@@ -284,6 +312,7 @@ macro_rules! invariants {
                     no_input_panics_or_gives_nan::<It, f32>(),
                     no_input_panics_or_gives_nan::<It, f64>();
                 layout => any_memory_layout_gives_one_result::<It>();
+                column_order => column_order_changes_no_label::<It>();
                 zero_weight => a_row_of_weight_zero_takes_no_part::<It>();
                 regions => clusters_are_numbered_by_size_and_regions_cover_every_row::<It>();
                 cancel => an_observer_can_cancel::<It>();
@@ -297,3 +326,11 @@ invariants!(kmeans_paper, KMeans::paper);
 invariants!(kmeans_restarts, |k| KMeans::new(k).n_init(3));
 invariants!(threeway, ThreeWay::new);
 invariants!(threeway_paper, ThreeWay::paper);
+invariants!(fcm, FuzzyCMeans::new);
+invariants!(fcm_paper, FuzzyCMeans::paper);
+invariants!(fcm_wds, |k| FuzzyCMeans::new(k).strategy(Strategy::Wds));
+invariants!(fcm_ocs, |k| FuzzyCMeans::new(k).strategy(Strategy::Ocs));
+invariants!(fcm_nps, |k| FuzzyCMeans::new(k).strategy(Strategy::Nps));
+invariants!(ifcm, Ifcm::new, as_intervals);
+invariants!(diwifcm, DiWifcm::new);
+invariants!(diwifcm_paper, DiWifcm::paper);

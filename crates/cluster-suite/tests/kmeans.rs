@@ -3,7 +3,7 @@
 use cluster_core::{Float, Input, Scaler, Scaling, Warning};
 use cluster_kmeans::{KMeans, Start};
 use cluster_metrics::{accuracy, misclassified};
-use cluster_suite::{blobs, column, dataset, numbers, with_gaps};
+use cluster_suite::{assert_near, blobs, column, dataset, matrix, numbers, with_gaps};
 use ndarray::{Array1, Array2, Axis, array, concatenate, s};
 use serde::Deserialize;
 
@@ -11,11 +11,6 @@ const B: [f64; 4] = [0.0, 1.0, 10.0, 11.0];
 
 fn from(start: Array2<f64>) -> KMeans {
     KMeans::new(start.nrows()).start(Start::Given(start)).tol(0.0)
-}
-
-#[track_caller]
-fn assert_near(found: &Array2<f64>, expected: &Array2<f64>, tolerance: f64) {
-    assert!((found - expected).iter().all(|error| error.abs() <= tolerance), "{found}\n{expected}");
 }
 
 #[test]
@@ -261,9 +256,6 @@ struct Case {
 
 #[test]
 fn lloyd_from_the_same_start_agrees_with_scikit_learn() {
-    let matrix = |rows: &[Vec<f64>]| {
-        Array2::from_shape_vec((rows.len(), rows[0].len()), rows.concat()).unwrap()
-    };
     let cases: Vec<Case> = serde_json::from_str(include_str!("oracle/lloyd.json")).unwrap();
     assert_eq!(cases.len(), 12);
     for case in cases {

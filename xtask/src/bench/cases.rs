@@ -4,6 +4,7 @@ use std::any::type_name;
 
 use anyhow::{Result, ensure};
 use cluster_core::{Fitted, Float};
+use cluster_fuzzy::{DiWifcm, FuzzyCMeans, NeighborIntervals};
 use cluster_kmeans::{KMeans, Start};
 use cluster_suite::{blobs, with_gaps};
 use cluster_table::{ReadOptions, Source, Table};
@@ -11,17 +12,19 @@ use cluster_threeway::ThreeWay;
 use ndarray::{Array1, Array2, s};
 use serde_json::json;
 
-use super::{Bench, Timing, row, time};
+use super::{Bench, Timing, peak_memory, row, time};
 
 /// Rows, columns and clusters.
 type Shape = (usize, usize, usize);
 type Group = fn(&Bench) -> Result<()>;
 
-pub(super) const GROUPS: [(&str, Group); 6] = [
+pub(super) const GROUPS: [(&str, Group); 8] = [
     ("lloyd", |bench| lloyd::<f32>(bench).and_then(|()| lloyd::<f64>(bench))),
     ("gaps", |bench| gaps::<f32>(bench).and_then(|()| gaps::<f64>(bench))),
     ("seeding", seeding),
     ("default", default_fits),
+    ("fcm", fcm),
+    ("intervals", intervals),
     ("scores", scores),
     ("read", read),
 ];
@@ -109,6 +112,47 @@ fn default_fits(bench: &Bench) -> Result<()> {
         bench.compare(&format!("default k-means, {name}"), kmeans, job.clone(), None)?;
         let threeway = time(|| Ok(ThreeWay::new(k).fit(&x)?), objective)?;
         bench.compare(&format!("default three-way, {name}"), threeway, job, None)?;
+    }
+    Ok(())
+}
+
+fn fcm(bench: &Bench) -> Result<()> {
+    for (shape @ (.., k), m) in [
+        ((200_000, 16, 8), 2.0),
+        ((200_000, 16, 8), 1.7),
+        ((20_000, 100, 20), 1.25),
+        ((1000, 4, 3), 2.0),
+    ] {
+        let (x, _, name) = bench.data::<f64>(shape);
+        let start = Start::Given(x.slice(s![..k, ..]).to_owned());
+        let settings = FuzzyCMeans::new(k).fuzziness(m).start(start).max_iter(ITERATIONS).tol(0.0);
+        let iterations = settings.fit(&x)?.report.iterations;
+        let ours = time(|| Ok(settings.fit(&x)?), |fit| fit.model.centers().pow2().sum())?;
+        let ours = Timing { seconds: ours.seconds / iterations as f64, ..ours };
+        let job = json!({ "job": "fcm", "x": bench.peers.share("x", &x)?, "k": k, "m": m, "iterations": iterations });
+        bench.compare(&format!("FCM iteration, m = {m}, {name}"), ours, job, Some(1e-6))?;
+    }
+    Ok(())
+}
+
+/// The two fill gaps by different rules, so the answers are their errors, and need not agree.
+fn intervals(bench: &Bench) -> Result<()> {
+    let (whole, _, name) = bench.data::<f64>((20_000, 16, 8));
+    let x = with_gaps(&whole, 0.1, 0);
+    let error = |filled: &cluster_core::Intervals<f64>| {
+        ((&filled.lower() + &filled.upper()) / 2.0 - &whole).pow2().sum()
+    };
+    let ours = time(|| Ok(NeighborIntervals::new().fit(&x)?.intervals(x.view())?), error)?;
+    let job = json!({ "job": "impute", "x": bench.peers.share("x", &x)?, "whole": bench.peers.share("whole", &whole)? });
+    bench.compare(&format!("neighbour intervals, 10% missing, {name}"), ours, job, None)?;
+
+    let mut tenth = None;
+    for rows in [100_000, 1_000_000] {
+        let (x, _, name) = bench.data::<f64>((rows, 16, 8));
+        let x = with_gaps(&{ x }, 0.1, 0);
+        let (ours, peak) = peak_memory(|| time(|| Ok(DiWifcm::new(8).fit(&x)?), objective))?;
+        row(&format!("DI-WIFCM, 10% missing, {name}, {peak}"), ours, tenth)?;
+        tenth = Some(("ours, a tenth of the rows", ours));
     }
     Ok(())
 }

@@ -49,6 +49,22 @@ fn time<R>(mut work: impl FnMut() -> Result<R>, answer: impl Fn(&R) -> f64) -> R
     Ok(best)
 }
 
+/// The result of `work`, and the most memory that the process held during it, input included.
+fn peak_memory<R>(work: impl FnOnce() -> Result<R>) -> Result<(R, String)> {
+    // On Linux this resets the high-water mark.
+    let reset = std::fs::write("/proc/self/clear_refs", "5");
+    let result = work()?;
+    let status =
+        reset.and_then(|()| std::fs::read_to_string("/proc/self/status")).unwrap_or_default();
+    let field =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+    let kibibytes = field.and_then(|number| number.parse::<u64>().ok());
+    Ok((
+        result,
+        kibibytes.map_or("peak not measured".into(), |size| format!("peak {} MiB", size >> 10)),
+    ))
+}
+
 struct Bench<'a> {
     options: &'a Options,
     peers: Peers,
@@ -79,9 +95,9 @@ impl Bench<'_> {
 fn row(work: &str, ours: Timing, against: Option<(&str, Timing)>) -> Result<()> {
     let against = against.map_or("| | |".into(), |(name, Timing { seconds, answer })| {
         let (ratio, answers) = (seconds / ours.seconds, ours.answer / answer);
-        format!("{name} | {:.1} | {ratio:.2} | {answers:.4}", 1e3 * seconds)
+        format!("{name} | {:.2} | {ratio:.2} | {answers:.4}", 1e3 * seconds)
     });
-    Ok(writeln!(std::io::stdout(), "| {work} | {:.1} | {against} |", 1e3 * ours.seconds)?)
+    Ok(writeln!(std::io::stdout(), "| {work} | {:.2} | {against} |", 1e3 * ours.seconds)?)
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {

@@ -15,7 +15,7 @@ pub trait Lanes: Sized {
     fn plus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn minus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn times<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
-    fn over<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+
     fn smaller<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn larger<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
 
@@ -99,14 +99,14 @@ macro_rules! lanes {
 lanes! {
     f32, u32, f32s,
     splat_f32s, mul_add_e_f32s, less_than_f32s, equal_f32s, select_f32s,
-    plus = add_f32s, minus = sub_f32s, times = mul_f32s, over = div_f32s,
+    plus = add_f32s, minus = sub_f32s, times = mul_f32s,
     smaller = min_f32s, larger = max_f32s
 }
 
 lanes! {
     f64, u64, f64s,
     splat_f64s, mul_add_e_f64s, less_than_f64s, equal_f64s, select_f64s,
-    plus = add_f64s, minus = sub_f64s, times = mul_f64s, over = div_f64s,
+    plus = add_f64s, minus = sub_f64s, times = mul_f64s,
     smaller = min_f64s, larger = max_f64s
 }
 

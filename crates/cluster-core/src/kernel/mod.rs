@@ -15,7 +15,7 @@ mod nearest;
 mod panels;
 mod prefetch;
 mod screen;
-mod shared;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -24,6 +24,7 @@ pub(crate) use lanes::Lanes;
 pub use nearest::{Nearest, least};
 pub use panels::{Panels, Strip};
 pub use screen::{Probe, Screen};
+pub use sums::WeightedSums;
 
 use crate::Float;
 

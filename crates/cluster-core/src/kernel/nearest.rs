@@ -7,7 +7,7 @@ use super::{
     Line, Panels, STRIP,
     lanes::Pair,
     panels::row_start,
-    tile::{Squares, for_each_center},
+    tile::{Squares, Term, for_each_center},
 };
 use crate::Float;
 
@@ -55,10 +55,14 @@ impl<T: Float, const GAPS: bool> WithSimd for Search<'_, T, GAPS> {
             self.rows,
             #[inline(always)]
             |panel, _, ranking| {
-                for_each_center::<T, S, Squares<GAPS>>(
+                for_each_center::<T, S>(
                     simd,
                     panel,
                     self.centers,
+                    #[inline(always)]
+                    |simd, sum, cells, center| {
+                        <Squares<GAPS> as Term<T>>::add(simd, sum, cells, center)
+                    },
                     #[inline(always)]
                     |center, distances| ranking.offer(simd, center, distances),
                 );

@@ -100,19 +100,26 @@ impl<T: Float> Panels<T> {
         subset
     }
 
-    /// A copy in which each missing cell holds `value(row, column)`.
-    pub fn filled(&self, value: impl Fn(usize, usize) -> T) -> Self {
-        let mut filled = Self::zeros(self.arch, self.rows, self.columns);
-        let (width, columns) = (self.width, self.columns);
-        filled.cells_mut().copy_from_slice(self.cells());
-        for (panel, cells) in filled.cells_mut().chunks_exact_mut(width * columns).enumerate() {
-            for (column, cells) in cells.chunks_exact_mut(width).enumerate() {
-                for (lane, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| cell.is_nan()) {
-                    *cell = value(panel * width + lane, column);
+    /// A copy in which each cell is `value(row, column, cell)`.
+    pub fn map(&self, value: impl Fn(usize, usize, T) -> T) -> Self {
+        self.map_cells(self.cells(), self.rows, value)
+    }
+
+    fn map_cells(&self, cells: &[T], rows: usize, value: impl Fn(usize, usize, T) -> T) -> Self {
+        let mut mapped = Self::zeros(self.arch, rows, self.columns);
+        let (width, size) = (self.width, self.width * self.columns);
+        let panels = mapped.cells_mut().chunks_exact_mut(size).zip(cells.chunks_exact(size));
+        for (first, (targets, cells)) in (0..rows).step_by(width).zip(panels) {
+            for (column, (targets, cells)) in
+                targets.chunks_exact_mut(width).zip(cells.chunks_exact(width)).enumerate()
+            {
+                for (row, (target, &cell)) in (first..rows).zip(targets.iter_mut().zip(cells)) {
+                    *target = value(row, column, cell);
                 }
             }
         }
-        filled
+        mapped.find_gaps();
+        mapped
     }
 
     fn find_gaps(&mut self) {
@@ -213,6 +220,13 @@ impl<T: Float> Panels<T> {
     #[inline]
     pub(super) fn cells_mut(&mut self) -> &mut [T] {
         &mut self.buffer[self.start..][..self.rows.next_multiple_of(STRIP) * self.columns]
+    }
+}
+
+impl<T: Float> Strip<'_, T> {
+    /// These rows alone, with each cell replaced by `value(lane, column, cell)`.
+    pub fn map(self, value: impl Fn(usize, usize, T) -> T) -> Panels<T> {
+        self.panels.map_cells(self.cells, self.len, value)
     }
 }
 

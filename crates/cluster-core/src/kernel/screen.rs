@@ -19,7 +19,7 @@ use super::{
     panels::row_start,
     positions,
     prefetch::Prefetch,
-    tile::{Term, for_each_center},
+    tile::for_each_center,
     vectorize,
 };
 use crate::Float;
@@ -289,15 +289,6 @@ macro_rules! integers {
 integers!(V3, multiply_wrapping_add_adjacent_i16x16, convert_i32x8_to_f32x8);
 integers!(V4, multiply_wrapping_add_adjacent_i16x32, convert_i32x16_to_f32x16);
 
-struct Products;
-
-impl<S: Integers> Term<f32, S> for Products {
-    #[inline(always)]
-    fn add(simd: S, sum: S::f32s, cells: S::f32s, center: S::f32s) -> S::f32s {
-        simd.add_products(sum, cells, center)
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Search<'a> {
     panels: &'a Panels<f32>,
@@ -326,10 +317,12 @@ impl Search<'_> {
                 let mut exact = next.map(|rows| Prefetch::rows(exact, rows, k)).unwrap_or_default();
                 let (steps, error) = (panel[0], f32::splat(simd, self.error));
                 let errors = [f32::times(simd, steps[0], error), f32::times(simd, steps[1], error)];
-                for_each_center::<f32, S, Products>(
+                for_each_center::<f32, S>(
                     simd,
                     &panel[2..],
                     self.words,
+                    #[inline(always)]
+                    |simd, sum, cells, center| simd.add_products(sum, cells, center),
                     #[inline(always)]
                     |center, mut sums| {
                         ahead.advance();

@@ -5,7 +5,7 @@ use pulp::Arch;
 use rand::RngExt;
 
 use super::*;
-use crate::random::generator;
+use crate::{random::generator, totals::Totals};
 
 fn instruction_sets() -> Vec<Arch> {
     let mut sets = vec![Arch::Scalar, Arch::new()];
@@ -84,25 +84,54 @@ fn nearest_matches<T: Float>() {
 fn shared_distances_match<T: Float>() {
     for_each_case::<T>(|x, panels, centers| {
         let others = matrix::<T>(centers.len() / x.ncols(), x.ncols(), 0.3);
-        let weights: Vec<T> =
-            (1..=x.ncols()).map(|j| T::narrow((j % 3 + 1).pow(2) as f64)).collect();
         let mut tile = vec![[T::zero(); STRIP]; others.nrows()];
+        let mut counts = tile.clone();
         for strip in panels.strips() {
-            strip.shared_distances(others.as_slice().unwrap(), &weights, &mut tile);
-            for (line, other) in tile.iter().zip(others.rows()) {
-                for (found, row) in line.iter().zip(x.rows().into_iter().skip(strip.first)) {
-                    let (mut squares, mut shared) = (T::zero(), T::zero());
-                    for (&difference, &weight) in (&row - &other).iter().zip(&weights) {
-                        if !difference.is_nan() {
-                            squares += weight * difference * difference;
-                            shared += weight;
-                        }
-                    }
-                    assert!(*found == squares / shared || found.is_nan() && shared == T::zero());
+            strip.shared_distances(others.as_slice().unwrap(), &mut tile);
+            strip.shared_columns(others.as_slice().unwrap(), &mut counts);
+            for (index, other) in others.rows().into_iter().enumerate() {
+                for (lane, row) in (0..strip.len).map(|lane| (lane, x.row(strip.first + lane))) {
+                    let shared =
+                        (&row - &other).iter().filter(|difference| !difference.is_nan()).count();
+                    assert_eq!(
+                        tile[index][lane].widen(),
+                        squared_distance(&row.to_vec(), &other.to_vec())
+                    );
+                    assert_eq!(counts[index][lane].widen(), shared as f64);
                 }
             }
         }
     });
+}
+
+fn weighted_sums_match<T: Float>() {
+    for_each_case::<T>(|x, panels, centers| {
+        let k = centers.len() / x.ncols();
+        let weight = |cluster: usize, row: usize| {
+            if row < x.nrows() { ((cluster + row) % 5) as f64 } else { 0.0 }
+        };
+        let (mut sums, mut expected) = (WeightedSums::new(k, panels), Totals::new(k, x.ncols()));
+        for strip in panels.strips() {
+            let line = |cluster| {
+                std::array::from_fn(|lane| T::narrow(weight(cluster, strip.first + lane)))
+            };
+            sums.add(strip, &(0..k).map(line).collect::<Vec<_>>());
+        }
+        for (row, cells) in x.rows().into_iter().enumerate() {
+            (0..k).for_each(|cluster| {
+                expected.add(cluster, &cells.to_vec(), weight(cluster, row), panels.has_gaps())
+            });
+        }
+        let mut found = sums.totals();
+        found.precision = expected.precision;
+        assert_eq!(found, expected);
+    });
+}
+
+#[test]
+fn weighted_sums_match_row_by_row_totals() {
+    weighted_sums_match::<f32>();
+    weighted_sums_match::<f64>();
 }
 
 /// Checks labels and bounds on integers, where ties abound, and on rows far from the origin.
@@ -158,7 +187,7 @@ fn nearest_matches_a_sort_and_ties_go_to_the_first_centre() {
 }
 
 #[test]
-fn shared_distances_match_the_scalar_mean() {
+fn shared_distances_match_the_scalar_sum() {
     shared_distances_match::<f32>();
     shared_distances_match::<f64>();
 }
@@ -168,7 +197,9 @@ fn selected_and_filled_panels_hold_the_right_cells() {
     for_each_case::<f64>(|x, panels, _| {
         let last = x.ncols() - 1;
         let mark = |row: usize, column: usize| (100 * row + column) as f64;
-        let changed = panels.select(&[last, 0]).filled(mark);
+        let changed = panels
+            .select(&[last, 0])
+            .map(|row, column, cell| if cell.is_nan() { mark(row, column) } else { cell });
         assert!(!changed.has_gaps());
         for row in 0..x.nrows() {
             let expected = [(0, x[[row, last]]), (1, x[[row, 0]])]

@@ -1,5 +1,7 @@
 //! The inner loop: a panel of rows against a few centres at a time.
 
+use std::marker::PhantomData;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
@@ -10,35 +12,66 @@ use crate::Float;
 const TILE: usize = 4;
 
 /// What one column adds to the sum for a row and a centre.
-pub(super) trait Term<T: Float, S: Simd> {
-    fn add(simd: S, sum: T::Vector<S>, cells: T::Vector<S>, center: T::Vector<S>) -> T::Vector<S>;
+pub(super) trait Term<T: Float> {
+    fn add<S: Simd>(
+        simd: S,
+        sum: T::Vector<S>,
+        cells: T::Vector<S>,
+        center: T::Vector<S>,
+    ) -> T::Vector<S>;
 }
 
 /// The squared difference; with `GAPS`, nothing for a missing cell.
 pub(super) struct Squares<const GAPS: bool>;
 
-impl<T: Float, S: Simd, const GAPS: bool> Term<T, S> for Squares<GAPS> {
+impl<T: Float, const GAPS: bool> Term<T> for Squares<GAPS> {
     #[inline(always)]
-    fn add(simd: S, sum: T::Vector<S>, cells: T::Vector<S>, center: T::Vector<S>) -> T::Vector<S> {
+    fn add<S: Simd>(
+        simd: S,
+        sum: T::Vector<S>,
+        cells: T::Vector<S>,
+        center: T::Vector<S>,
+    ) -> T::Vector<S> {
         let difference = T::minus(simd, cells, center);
         let difference = if GAPS { T::if_present(simd, cells, difference) } else { difference };
         T::add_product(simd, sum, difference, difference)
     }
 }
 
-/// Gives `visit` the sums of a panel's rows against each centre, in order.
+/// For a column that both rows have: the squared difference, or with `COUNT` one.
+struct Shared<const COUNT: bool>;
+
+impl<T: Float, const COUNT: bool> Term<T> for Shared<COUNT> {
+    #[inline(always)]
+    fn add<S: Simd>(
+        simd: S,
+        sum: T::Vector<S>,
+        cells: T::Vector<S>,
+        other: T::Vector<S>,
+    ) -> T::Vector<S> {
+        let difference = T::minus(simd, cells, other);
+        if COUNT {
+            return T::plus(simd, sum, T::if_present(simd, difference, T::splat(simd, T::one())));
+        }
+        let difference = T::if_present(simd, difference, difference);
+        T::add_product(simd, sum, difference, difference)
+    }
+}
+
+/// Gives `visit` the sums of a panel's rows against each centre, in order. `add` is a [`Term`].
 #[inline(always)]
-pub(super) fn for_each_center<T: Float, S: Simd, F: Term<T, S>>(
+pub(super) fn for_each_center<T: Float, S: Simd>(
     simd: S,
     panel: &[Pair<T, S>],
     centers: &[T],
+    add: impl Fn(S, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
     mut visit: impl FnMut(usize, Pair<T, S>),
 ) {
     let columns = panel.len();
     let (mut rest, mut index) = (centers, 0);
     macro_rules! take {
         ($count:expr) => {{
-            let sums = tile::<T, S, F, { $count }>(simd, panel, rest);
+            let sums = tile::<T, S, { $count }>(simd, panel, rest, add);
             for offset in 0..$count {
                 visit(index + offset, sums[offset]);
             }
@@ -62,10 +95,11 @@ pub(super) fn for_each_center<T: Float, S: Simd, F: Term<T, S>>(
 
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "plain indices keep every sum in a register")]
-fn tile<T: Float, S: Simd, F: Term<T, S>, const COUNT: usize>(
+fn tile<T: Float, S: Simd, const COUNT: usize>(
     simd: S,
     panel: &[Pair<T, S>],
     centers: &[T],
+    add: impl Fn(S, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
 ) -> [Pair<T, S>; COUNT] {
     let columns = panel.len();
     let mut rows = [&centers[..columns]; COUNT];
@@ -77,7 +111,7 @@ fn tile<T: Float, S: Simd, F: Term<T, S>, const COUNT: usize>(
         for index in 0..COUNT {
             let center = T::splat(simd, rows[index][column]);
             for half in 0..2 {
-                sums[index][half] = F::add(simd, sums[index][half], panel[column][half], center);
+                sums[index][half] = add(simd, sums[index][half], panel[column][half], center);
             }
         }
     }
@@ -94,22 +128,37 @@ impl<T: Float> Strip<'_, T> {
 
     /// Fills `tile` with the squared distances from these rows to `centers`, a line per centre.
     pub fn distances(self, centers: &[T], tile: &mut [Line<T>]) {
-        debug_assert_eq!(centers.len(), tile.len() * self.panels.columns);
-        if self.panels.has_gaps {
-            self.panels.arch.dispatch(Distances::<T, true> { strip: self, centers, tile });
-        } else {
-            self.panels.arch.dispatch(Distances::<T, false> { strip: self, centers, tile });
+        match self.panels.has_gaps {
+            true => self.fill::<Squares<true>>(centers, tile),
+            false => self.fill::<Squares<false>>(centers, tile),
         }
+    }
+
+    /// As [`distances`](Self::distances), but to rows that may have gaps too: the sum covers the
+    /// columns that both have.
+    pub fn shared_distances(self, others: &[T], tile: &mut [Line<T>]) {
+        self.fill::<Shared<false>>(others, tile);
+    }
+
+    /// Fills `tile` with the number of columns that these rows share with each of `others`.
+    pub fn shared_columns(self, others: &[T], tile: &mut [Line<T>]) {
+        self.fill::<Shared<true>>(others, tile);
+    }
+
+    fn fill<F: Term<T>>(self, centers: &[T], tile: &mut [Line<T>]) {
+        debug_assert_eq!(centers.len(), tile.len() * self.panels.columns);
+        self.panels.arch.dispatch(Fill::<T, F> { strip: self, centers, tile, term: PhantomData });
     }
 }
 
-struct Distances<'a, T, const GAPS: bool> {
+struct Fill<'a, T, F> {
     strip: Strip<'a, T>,
     centers: &'a [T],
     tile: &'a mut [Line<T>],
+    term: PhantomData<F>,
 }
 
-impl<T: Float, const GAPS: bool> WithSimd for Distances<'_, T, GAPS> {
+impl<T: Float, F: Term<T>> WithSimd for Fill<'_, T, F> {
     type Output = ();
 
     #[inline(always)]
@@ -118,12 +167,14 @@ impl<T: Float, const GAPS: bool> WithSimd for Distances<'_, T, GAPS> {
         let tile: &mut [Pair<T, S>] = cast_slice_mut(self.tile.as_flattened_mut());
         let panels = STRIP * size_of::<T>() / size_of::<Pair<T, S>>();
         for (index, panel) in cells.chunks_exact(self.strip.panels.columns).enumerate() {
-            for_each_center::<T, S, Squares<GAPS>>(
+            for_each_center::<T, S>(
                 simd,
                 panel,
                 self.centers,
                 #[inline(always)]
-                |center, distances| tile[center * panels + index] = distances,
+                |simd, sum, cells, center| F::add(simd, sum, cells, center),
+                #[inline(always)]
+                |center, sums| tile[center * panels + index] = sums,
             );
         }
     }

@@ -3,6 +3,7 @@
 
 #![allow(clippy::print_stdout, reason = "the measured tables are the point of running these")]
 
+mod fuzzy;
 mod hard;
 mod panel;
 

@@ -1,0 +1,112 @@
+//! The fitted centres, and the memberships that they give.
+
+use cluster_core::{
+    Float, Input, Partition, Result,
+    assign::{Assigned, Centers, Targets},
+    kernel::{Line, STRIP, Strip, least},
+    margin::Margins,
+    rows::{Block, Rows},
+};
+use ndarray::{Array2, ArrayView2};
+
+use super::{Strategy, refill::Refill};
+use crate::membership::{Softener, write_rows};
+
+/// The centres and the fuzzifier that [`FuzzyCMeans`](crate::FuzzyCMeans) ended with.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FuzzyModel {
+    pub(crate) centers: Centers,
+    pub(super) fuzziness: f64,
+    pub(super) strategy: Strategy,
+}
+
+/// Whether the cell at a row and column was filled in by the caller.
+pub(crate) type WasMissing<'a> = &'a (dyn Fn(usize, usize) -> bool + Sync);
+
+impl FuzzyModel {
+    /// The centres, one row per cluster.
+    pub fn centers(&self) -> Array2<f64> {
+        self.centers.to_array()
+    }
+
+    /// The fuzzifier that was used.
+    pub fn fuzziness(&self) -> f64 {
+        self.fuzziness
+    }
+
+    /// Labels each row with its top membership. Missing cells are treated as in the fit.
+    pub fn predict<T: Float>(&self, x: ArrayView2<T>) -> Result<Partition> {
+        Ok(self.assign(&Input::new(x), None, None)?.numbered(&self.centers.numbering))
+    }
+
+    /// Each row's membership of each cluster. Every row sums to 1.
+    pub fn memberships<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
+        let (centers, k) = (self.centers.local(), self.centers.k());
+        let refill = self.refill(&centers);
+        Targets::new(&Input::new(x), &self.centers, None)?.tabulate(|block, table| {
+            let mut tile = vec![[T::zero(); STRIP]; k];
+            for strip in block.strips() {
+                filled_distances(refill, block, strip, &mut tile);
+                refill.softener.memberships(&mut tile);
+                write_rows(&tile, &mut table[strip.first * k..]);
+            }
+        })
+    }
+
+    fn refill<'a, T: Float>(&self, centers: &'a [T]) -> Refill<'a, T> {
+        Refill { centers, softener: Softener::new(self.fuzziness), strategy: self.strategy }
+    }
+
+    /// Margins cover only the observed cells, so a row that lacks the deciding column is in the
+    /// boundary however that cell was filled.
+    pub(crate) fn assign<T: Float>(
+        &self,
+        input: &Input<T>,
+        packed: Option<&Rows<T>>,
+        was_missing: Option<WasMissing>,
+    ) -> Result<Assigned> {
+        let targets = Targets::new(input, &self.centers, packed)?;
+        let centers = self.centers.local();
+        let (refill, margins) =
+            (self.refill(&centers), Margins::new(&centers, input.values.ncols()));
+        targets.assign(|block, verdicts| {
+            let mut tile = vec![[T::zero(); STRIP]; self.centers.k()];
+            let (mut observed, mut scratch) = (tile.clone(), tile.clone());
+            for strip in block.strips() {
+                let was_filled = filled_distances(refill, block, strip, &mut tile);
+                match was_missing {
+                    Some(was_missing) => {
+                        let first = block.first + strip.first;
+                        let gappy = strip.map(|lane, column, cell| {
+                            if was_missing(first + lane, column) { T::nan() } else { cell }
+                        });
+                        gappy.strip(0).distances(&centers, &mut observed);
+                    }
+                    None if was_filled => strip.distances(&centers, &mut observed),
+                    None => observed.copy_from_slice(&tile),
+                }
+                let labels = least(&tile).0;
+                scratch.copy_from_slice(&tile);
+                let objective = refill.softener.weights(&mut scratch, &[T::one(); STRIP]);
+                verdicts.add_objective(block, strip, &objective);
+                refill.softener.memberships(&mut tile);
+                let margin = margins.measure(&labels, &mut observed);
+                verdicts.set_by_margin(strip, &labels, &observed, &margin, |lane| {
+                    tile[labels[lane]][lane].widen()
+                });
+            }
+        })
+    }
+}
+
+/// The distances of a strip under the strategy, and whether it filled any cell.
+fn filled_distances<T: Float>(
+    refill: Refill<T>,
+    block: &Block<T>,
+    strip: Strip<T>,
+    tile: &mut [Line<T>],
+) -> bool {
+    let filled = if block.has_gaps() { refill.settle(strip, tile) } else { None };
+    filled.as_ref().map_or(strip, |rows| rows.strip(0)).distances(refill.centers, tile);
+    filled.is_some()
+}
