@@ -7,7 +7,8 @@ use clap::{
     builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser},
 };
 use cluster_pipeline::{
-    FitOptions, Method, Precision, Preset, Result, Scaling, ScoreOptions, Scoring,
+    FitOptions, Fuzziness, ImputeOptions, Method, Precision, Preset, Result, Scaling, ScoreOptions,
+    Scoring, Strategy,
 };
 use cluster_table::{Decimal, ReadOptions, RoleOptions, Separator, Source, Table};
 use serde::de::DeserializeOwned;
@@ -50,6 +51,9 @@ pub(crate) enum Command {
     /// Show how a file is read: its dialect, each column's role, and the method that fit would pick
     #[command(after_help = "Example:\n  cluster inspect penguins.csv")]
     Inspect(Data),
+    /// Fill missing numbers from the most similar rows
+    #[command(after_help = "Example:\n  cluster impute penguins.csv -o filled.csv")]
+    Impute(Impute),
 }
 
 /// Takes one of `names`, which are the type's own names in JSON.
@@ -59,9 +63,17 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
+fn fuzziness(text: &str) -> std::result::Result<Fuzziness, &'static str> {
+    match text {
+        "auto" => Ok(Fuzziness::Auto),
+        _ => text.parse().map(Fuzziness::Fixed).map_err(|_| "use auto, or a number above 1"),
+    }
+}
+
+const PRESETS: &[&str] = &["default", "paper"];
 const SCALINGS: &[&str] = &["auto", "standard", "minmax", "robust", "none"];
 const SCORINGS: &[&str] = &["none", "fast", "exact"];
-const METHODS: &[&str] = &["auto", "kmeans", "three-way"];
+const METHODS: &[&str] = &["auto", "kmeans", "three-way", "fcm", "ifcm", "di-wifcm"];
 
 #[derive(Args)]
 pub(crate) struct Data {
@@ -151,7 +163,7 @@ pub(crate) struct Fit {
     #[arg(value_parser = PossibleValuesParser::new(METHODS).map(|name| serde_json::from_value::<Method>(name.into()).ok()))]
     method: std::option::Option<Method>,
     /// paper uses the paper's own settings, scaling included
-    #[arg(long, default_value = "default", value_parser = one_of::<Preset>(&["default", "paper"]))]
+    #[arg(long, default_value = "default", value_parser = one_of::<Preset>(PRESETS))]
     preset: Preset,
     /// How to scale numeric columns [default: auto]
     #[arg(long, value_parser = one_of::<Scaling>(SCALINGS))]
@@ -190,6 +202,18 @@ pub(crate) struct Fit {
     #[arg(long, value_name = "F", help_heading = "Three-way")]
     core: Option<f64>,
 
+    /// The fuzzifier, above 1; auto takes the largest at which the centres stay apart [default: auto]
+    #[arg(long, value_name = "M|auto", help_heading = "Fuzzy methods", value_parser = fuzziness)]
+    fuzziness: Option<Fuzziness>,
+    /// fcm on incomplete rows: whole data, partial distances, optimal completion or nearest
+    /// prototype [default: pds]
+    #[arg(long, value_name = "STRATEGY", help_heading = "Fuzzy methods")]
+    #[arg(value_parser = one_of::<Strategy>(&["wds", "pds", "ocs", "nps"]))]
+    missing_strategy: Option<Strategy>,
+    /// di-wifcm: the neighbours that fill a gap [default: 6]
+    #[arg(long, value_name = "N", help_heading = "Fuzzy methods")]
+    neighbors: Option<usize>,
+
     /// Write every row with its cluster to this file, or to standard output with -
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     pub(crate) output: Option<PathBuf>,
@@ -217,6 +241,9 @@ impl Fit {
             runs: self.runs,
             attributes: self.attributes,
             core: self.core,
+            fuzziness: self.fuzziness,
+            missing_strategy: self.missing_strategy,
+            neighbors: self.neighbors,
             precision: self.precision,
             scores: self.scores,
             memberships: self.memberships,
@@ -246,5 +273,33 @@ impl Score {
     pub(crate) fn options(&self) -> ScoreOptions {
         let roles = RoleOptions { labels: Some(self.labels.clone()), ..self.data.roles() };
         ScoreOptions { roles, scale: self.scale, seed: self.seed, scores: self.scores }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Impute {
+    /// Write the filled table to this file, or to standard output with -
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: PathBuf,
+    /// Write each numeric column NAME as the intervals NAME_lo and NAME_hi
+    #[arg(long)]
+    intervals: bool,
+    /// The neighbours that fill a gap [default: 6]
+    #[arg(long, value_name = "N")]
+    neighbors: Option<usize>,
+    /// paper takes the neighbours' midrange instead of their mean
+    #[arg(long, default_value = "default", value_parser = one_of::<Preset>(PRESETS))]
+    preset: Preset,
+    /// The seed of the sample of neighbours, above 20,000 rows
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    pub(crate) data: Data,
+}
+
+impl Impute {
+    pub(crate) fn options(&self) -> ImputeOptions {
+        let Self { intervals, neighbors, preset, seed, .. } = *self;
+        ImputeOptions { roles: self.data.roles(), preset, neighbors, seed, intervals }
     }
 }

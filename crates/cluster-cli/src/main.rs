@@ -40,6 +40,13 @@ fn run(Cli { command, threads, printing }: Cli) -> Result<()> {
             let report = cluster_pipeline::score(&args.data.read()?, &args.options())?;
             printing.show(&report, &report.warnings, false)
         }
+        Command::Impute(args) => {
+            let output = Destination::from(args.output.clone());
+            let rows_on_stdout = printing.check(Some(&output), &args.data.sources())?;
+            let imputation =
+                cluster_pipeline::impute(&args.data.read()?, &args.options(), &output)?;
+            printing.show(&imputation, &imputation.warnings, rows_on_stdout)
+        }
         Command::Inspect(data) => {
             let inspection = cluster_pipeline::inspect(&data.read()?, &data.roles())?;
             printing.show(&inspection, &inspection.warnings, false)

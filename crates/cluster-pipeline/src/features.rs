@@ -1,8 +1,8 @@
 //! From a table's columns to a scaled matrix, and from that matrix's faults back to the table.
 
-use cluster_core::{ColumnScale, Error as CoreError, Float, Input, Scaler, Scaling};
-use cluster_table::{Role, RoleKind, RoleOptions, Table};
-use ndarray::{Array1, Array2, ShapeBuilder};
+use cluster_core::{ColumnScale, Error as CoreError, Float, Input, Intervals, Scaler, Scaling};
+use cluster_table::{Role, RoleKind, RoleOptions, Table, fold};
+use ndarray::{Array1, Array2, Axis, ShapeBuilder, concatenate};
 
 use crate::{ColumnSummary, Error, Notice, Result, added::earlier_results, text::count};
 
@@ -13,8 +13,11 @@ pub(crate) struct Features<'a> {
     /// The table's numeric features, in the order of the matrix, and their values.
     pub(crate) numeric: Vec<usize>,
     pub(crate) values: Vec<&'a [f64]>,
-    /// The number of features that each row lacks.
+    /// Whether they are the lower ends and then the upper ends of intervals.
+    is_intervals: bool,
+    /// The number of features that each row lacks, and the number there are.
     gaps: Vec<u32>,
+    count: u32,
     /// Each row's weight, and 0 for a row with no feature. `None` if all are 1.
     pub(crate) weights: Option<Array1<f64>>,
 }
@@ -28,8 +31,7 @@ impl<'a> Features<'a> {
             .extend(earlier_results(table, if options.labels.is_some() { 1 } else { 2 }));
         let roles = table.roles(&options)?;
         let numeric = with_role(&roles, RoleKind::Numeric);
-        let values = numeric.iter().map(|&column| table.numbers(column));
-        let values: Vec<&[f64]> = values.collect::<std::result::Result<_, _>>()?;
+        let values = numbers(table, &numeric)?;
 
         let mut gaps = vec![0; table.rows()];
         for (_, values) in
@@ -39,9 +41,47 @@ impl<'a> Features<'a> {
                 .zip(*values)
                 .for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
         }
-        let mut features = Self { table, roles, numeric, values, gaps, weights: None };
+        let count = numeric.len() as u32;
+        let mut features =
+            Self { count, table, roles, numeric, values, is_intervals: false, gaps, weights: None };
         features.weights = features.read_weights()?;
         Ok(features)
+    }
+
+    /// Reads each pair `NAME_lo`, `NAME_hi` as an interval, and any other number as both of its ends.
+    pub(crate) fn pair_intervals(&mut self) -> Result<()> {
+        let table = self.table;
+        let partner = |column: usize, own: &str, other: &str| {
+            let name = fold(&table.names()[column]);
+            let partner = table.column_named(&format!("{}{other}", name.strip_suffix(own)?))?;
+            table.numbers(partner).is_ok().then_some(partner)
+        };
+        let mut pairs: Vec<[usize; 2]> = Vec::new();
+        for &column in &self.numeric {
+            let pair = [
+                partner(column, "_hi", "_lo").unwrap_or(column),
+                partner(column, "_lo", "_hi").unwrap_or(column),
+            ];
+            // One end may have been left out as constant, but it is still an end.
+            if pair[0] == column || !self.numeric.contains(&pair[0]) {
+                pairs.push(pair);
+            }
+        }
+        if pairs.iter().all(|[lower, upper]| lower == upper) {
+            let problem = "ifcm needs column pairs such as mass_lo and mass_hi; for plain numbers use --method fcm";
+            return Err(Error::data(table, problem));
+        }
+        self.numeric = (0..2).flat_map(|end| pairs.iter().map(move |pair| pair[end])).collect();
+        self.values = numbers(table, &self.numeric)?;
+        self.is_intervals = true;
+        match Intervals::from_ends(self.matrix()) {
+            Err(CoreError::ReversedInterval { row, column, lower, upper }) => {
+                let problem =
+                    format!("the lower end {lower} is above the upper end {upper}; swap them");
+                Err(Error::cell(table, row, self.numeric[column], &problem))
+            }
+            checked => checked.map(drop).map_err(|error| self.explain(error)),
+        }
     }
 
     fn read_weights(&self) -> Result<Option<Array1<f64>>> {
@@ -72,7 +112,7 @@ impl<'a> Features<'a> {
 
     /// Whether a row lacks every feature.
     pub(crate) fn is_empty(&self, row: usize) -> bool {
-        self.gaps[row] > 0 && self.gaps[row] as usize == self.numeric.len()
+        self.gaps[row] > 0 && self.gaps[row] == self.count
     }
 
     /// Whether a row lacks any feature.
@@ -100,8 +140,7 @@ impl<'a> Features<'a> {
     /// The numeric features scaled, and their scaler.
     pub(crate) fn scaled<T: Float>(&self, scaling: Scaling) -> Result<(Array2<T>, Scaler)> {
         let x = self.matrix();
-        let fit =
-            |scaling| Scaler::fit(scaling, self.input(&x)).map_err(|error| self.explain(error));
+        let fit = |scaling| self.scaler(scaling, &x).map_err(|error| self.explain(error));
         let scaler = if scaling == Scaling::None && size_of::<T>() < size_of::<f64>() {
             // A shift changes no distance, and spares f32 the digits that all of a column shares.
             let shift = |scale: &ColumnScale| ColumnScale { spread: 1.0, ..*scale };
@@ -112,6 +151,18 @@ impl<'a> Features<'a> {
         Ok((scaler.transform_to(x.view()).map_err(|error| self.explain(error))?, scaler))
     }
 
+    fn scaler(&self, scaling: Scaling, x: &Array2<f64>) -> cluster_core::Result<Scaler> {
+        if !self.is_intervals {
+            return Scaler::fit(scaling, self.input(x));
+        }
+        // Both ends of an interval share one scale.
+        let (lower, upper) = x.view().split_at(Axis(1), x.ncols() / 2);
+        let weights = Array1::from_shape_fn(2 * x.nrows(), |row| self.weight(row % x.nrows()));
+        let ends = concatenate![Axis(0), lower, upper];
+        let scaler = Scaler::fit(scaling, Input::new(ends.view()).weights(weights.view()))?;
+        Ok(scaler.columns().repeat(2).into_iter().collect())
+    }
+
     /// Restates a fault of the matrix by file, line, column name and flag.
     pub(crate) fn explain(&self, error: CoreError) -> Error {
         let table = self.table;
@@ -119,7 +170,7 @@ impl<'a> Features<'a> {
             CoreError::Overflow { row, column } => {
                 let problem = "this value is so large that distances would overflow; \
                                correct it, or use --scale standard and --precision f64";
-                Error::cell(table, row, self.numeric[column], problem)
+                Error::cell(table, row % table.rows(), self.numeric[column], problem)
             }
             CoreError::Underflow { .. } => {
                 Error::data(table, format_args!("{error} with --scale auto"))
@@ -194,6 +245,10 @@ impl<'a> Features<'a> {
         });
         capped.collect()
     }
+}
+
+fn numbers<'a>(table: &'a Table, columns: &[usize]) -> Result<Vec<&'a [f64]>> {
+    columns.iter().map(|&column| Ok(table.numbers(column)?)).collect()
 }
 
 fn with_role(roles: &[Role], kind: RoleKind) -> Vec<usize> {

@@ -9,7 +9,7 @@ use ndarray::Array2;
 use serde_json::{Map, Value};
 
 use crate::{
-    Clustering, Error, FitOptions, Method, Notice, Precision, Result, Seconds, Summary,
+    Clustering, Error, FitOptions, Method, Notice, Precision, Result, Scoring, Seconds, Summary,
     features::Features, method::Outcome, score::Scorer, text::count,
 };
 
@@ -24,9 +24,12 @@ pub fn fit<'a>(table: &'a Table, options: &FitOptions) -> Result<Clustering<'a>>
 fn fit_in<'a, T: Float>(table: &'a Table, options: &FitOptions) -> Result<Clustering<'a>> {
     let began = Instant::now();
     let k = cluster_count(options)?;
-    let features = Features::new(table, &options.roles)?;
+    let mut features = Features::new(table, &options.roles)?;
     let (method, why) = Method::choose(options.method, &features)?;
     method.check(options)?;
+    if method == Method::Ifcm {
+        features.pair_intervals()?;
+    }
     let scaling = method.scaling(options);
     let (x, scaler) = features.scaled::<T>(scaling)?;
     let start =
@@ -36,7 +39,13 @@ fn fit_in<'a, T: Float>(table: &'a Table, options: &FitOptions) -> Result<Cluste
 
     let Outcome { partition, report, .. } = &outcome;
     let mut scorer = Scorer::new(&features, partition.labels(), |_| true);
-    scorer.internal(&x, options.scores, options.seed)?;
+    let fuzzy = outcome.fuzziness.and(outcome.memberships.as_ref());
+    scorer.internal(&x, fuzzy, options.scores, options.seed)?;
+    if let Some((memberships, fuzziness)) =
+        fuzzy.zip(outcome.fuzziness).filter(|_| options.scores != Scoring::None)
+    {
+        scorer.fuzzy(&x, memberships, &outcome.centers, fuzziness);
+    }
     scorer.external(false);
     scorer.regions(partition.core());
     if method == Method::ThreeWay && features.column(RoleKind::Truth).is_some() {
@@ -85,6 +94,8 @@ fn fit_in<'a, T: Float>(table: &'a Table, options: &FitOptions) -> Result<Cluste
         objective: report.objective,
         iterations: report.iterations,
         converged: report.converged,
+        history: report.history.clone(),
+        fuzziness: outcome.fuzziness,
         scores,
         warnings,
         seconds: Seconds {
@@ -93,7 +104,8 @@ fn fit_in<'a, T: Float>(table: &'a Table, options: &FitOptions) -> Result<Cluste
             score: fitted.elapsed().as_secs_f64(),
         },
     };
-    Ok(Clustering { summary, features, scaler, outcome })
+    let memberships = outcome.memberships.filter(|_| options.memberships);
+    Ok(Clustering { summary, features, scaler, outcome: Outcome { memberships, ..outcome } })
 }
 
 fn cluster_count(options: &FitOptions) -> Result<usize> {
@@ -184,6 +196,7 @@ fn telling_columns(features: &Features, centers: &Array2<f64>, sizes: &[usize]) 
         .enumerate()
         .map(|(index, &column)| (spread(index), column))
         .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    ranked.dedup_by_key(|&mut (_, column)| column);
     ranked.into_iter().map(|(_, column)| features.table.names()[column].clone()).collect()
 }

@@ -1,6 +1,7 @@
 //! Choosing a method, and turning options into its settings.
 
 use cluster_core::{Fitted, Float, Partition, Report, Scaling};
+use cluster_fuzzy::{DiWifcm, FuzzyCMeans, NeighborIntervals};
 use cluster_kmeans::{KMeans, Start};
 use cluster_threeway::{Columns, ThreeWay};
 use ndarray::{Array2, Axis};
@@ -12,8 +13,17 @@ pub(crate) struct Outcome {
     pub(crate) partition: Partition,
     pub(crate) report: Report,
     pub(crate) centers: Array2<f64>,
-    /// Rows by clusters, if they were asked for.
+    /// Rows by clusters, if the method is fuzzy or they were asked for.
     pub(crate) memberships: Option<Array2<f64>>,
+    pub(crate) fuzziness: Option<f64>,
+}
+
+impl Preset {
+    pub(crate) fn intervals(self, neighbors: Option<usize>) -> NeighborIntervals {
+        let settings =
+            if self == Self::Paper { NeighborIntervals::paper() } else { NeighborIntervals::new() };
+        settings.set(neighbors, NeighborIntervals::neighbors)
+    }
 }
 
 impl Method {
@@ -38,6 +48,9 @@ impl Method {
     pub(crate) fn scaling(self, options: &FitOptions) -> Scaling {
         options.scale.unwrap_or(match options.preset {
             Preset::Default => Scaling::Auto,
+            Preset::Paper if matches!(self, Self::Fcm | Self::Ifcm | Self::DiWifcm) => {
+                Scaling::None
+            }
             Preset::Paper => Scaling::MinMax,
         })
     }
@@ -49,6 +62,9 @@ impl Method {
             ("--runs", options.runs.is_some(), three_way),
             ("--attributes", options.attributes.is_some(), three_way),
             ("--core", options.core.is_some(), three_way),
+            ("--fuzziness", options.fuzziness.is_some(), &[Self::Fcm, Self::Ifcm, Self::DiWifcm]),
+            ("--missing-strategy", options.missing_strategy.is_some(), &[Self::Fcm, Self::Ifcm]),
+            ("--neighbors", options.neighbors.is_some(), &[Self::DiWifcm]),
         ];
         match particular.into_iter().find(|(_, given, takers)| *given && !takers.contains(&self)) {
             Some((flag, _, takers)) => Err(Error::Usage(format!(
@@ -79,7 +95,25 @@ impl Method {
             };
         }
         let input = features.input(x);
+        macro_rules! fuzzy {
+            ($settings:expr) => {{
+                let explain = |error| features.explain(error);
+                let Fitted { model, partition, report } = $settings.fit(input).map_err(explain)?;
+                let memberships = Some(model.memberships(x.view()).map_err(explain)?);
+                let (centers, fuzziness) = (model.centers(), Some(model.fuzziness()));
+                Ok(Outcome { partition, report, centers, memberships, fuzziness })
+            }};
+        }
         match self {
+            Self::Fcm | Self::Ifcm => {
+                let settings =
+                    settings!(FuzzyCMeans).set(options.fuzziness, FuzzyCMeans::fuzziness);
+                fuzzy!(settings.set(options.missing_strategy, FuzzyCMeans::strategy))
+            }
+            Self::DiWifcm => {
+                let settings = settings!(DiWifcm).set(options.fuzziness, DiWifcm::fuzziness);
+                fuzzy!(settings.intervals(options.preset.intervals(options.neighbors)))
+            }
             Self::Kmeans => {
                 let fit = settings!(KMeans).fit(input).map_err(|error| features.explain(error))?;
                 let Fitted { model, partition, report } = fit;
@@ -87,7 +121,13 @@ impl Method {
                     |(row, cluster): (usize, usize)| f64::from(partition.labels()[row] == cluster);
                 let memberships =
                     options.memberships.then(|| Array2::from_shape_fn((x.nrows(), k), belongs));
-                Ok(Outcome { partition, report, centers: model.centers(), memberships })
+                Ok(Outcome {
+                    partition,
+                    report,
+                    centers: model.centers(),
+                    memberships,
+                    fuzziness: None,
+                })
             }
             Self::ThreeWay => {
                 let explain = |error| match error {
@@ -111,6 +151,7 @@ impl Method {
                     report,
                     centers: model.centers(),
                     memberships: votes.map(shares),
+                    fuzziness: None,
                 })
             }
         }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use cluster_core::Scaling;
+use cluster_fuzzy::{Fuzziness, Strategy};
 use cluster_table::{RoleOptions, Table};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,12 @@ pub struct FitOptions {
     pub attributes: Option<f64>,
     /// Three-way: the share of votes that makes a row core.
     pub core: Option<f64>,
+    /// Fuzzy methods: the fuzzifier.
+    pub fuzziness: Option<Fuzziness>,
+    /// Fuzzy c-means: what to do about incomplete rows.
+    pub missing_strategy: Option<Strategy>,
+    /// DI-WIFCM: the number of neighbours that fill a gap.
+    pub neighbors: Option<usize>,
     /// The precision of distances.
     pub precision: Precision,
     /// How much to spend on internal scores.
@@ -57,6 +64,21 @@ pub struct ScoreOptions {
     pub scores: Scoring,
 }
 
+/// How to fill a table's missing numbers.
+#[derive(Debug, Clone, Default)]
+pub struct ImputeOptions {
+    /// Which columns count, and as what.
+    pub roles: RoleOptions,
+    /// The default fills a gap with its neighbours' mean, and the paper with their midrange.
+    pub preset: Preset,
+    /// The number of neighbours; by default 6.
+    pub neighbors: Option<usize>,
+    /// The seed of the sample of neighbours in a large table.
+    pub seed: u64,
+    /// Whether each numeric feature `NAME` becomes the intervals `NAME_lo` and `NAME_hi`.
+    pub intervals: bool,
+}
+
 /// A clustering method.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -66,6 +88,12 @@ pub enum Method {
     Kmeans,
     /// Three-way clustering by attribute ensembles.
     ThreeWay,
+    /// Fuzzy c-means.
+    Fcm,
+    /// Fuzzy c-means on intervals, which are column pairs `NAME_lo` and `NAME_hi`.
+    Ifcm,
+    /// Fuzzy c-means on neighbour intervals with density weights.
+    DiWifcm,
 }
 
 impl fmt::Display for Method {

@@ -1,9 +1,9 @@
 //! Scoring labels, whether a fit has just made them or the table holds them.
 
-use cluster_core::{Float, random::generator};
+use cluster_core::{Error::Overflow, Float, random::generator};
 use cluster_metrics::{self as metrics, Contingency};
 use cluster_table::{Levels, RoleKind, Table};
-use ndarray::{Array2, ArrayView2, Axis, CowArray};
+use ndarray::{Array2, Axis, CowArray, Ix2};
 use serde::Serialize;
 
 use crate::{
@@ -48,7 +48,7 @@ pub fn score(table: &Table, options: &ScoreOptions) -> Result<ScoreReport> {
         crate::Method::choose(None, &features)?;
         let (x, scaler) = features.scaled::<f64>(options.scale)?;
         warnings.extend(features.outlier_notices(&scaler));
-        scorer.internal(&x, options.scores, options.seed)?;
+        scorer.internal(&x, None, options.scores, options.seed)?;
     } else if features.column(RoleKind::Truth).is_none() {
         return Err(Error::Usage(
             "there is nothing to score against; add --truth, or allow features".into(),
@@ -91,6 +91,15 @@ fn pick<X: Copy>(values: &[X], rows: &[usize]) -> Vec<X> {
     rows.iter().map(|&row| values[row]).collect()
 }
 
+/// `rows` are distinct and in order, so as many as there are rows means all of them.
+fn of_rows<'a, X: Clone>(matrix: &'a Array2<X>, rows: &[usize]) -> CowArray<'a, X, Ix2> {
+    if rows.len() == matrix.nrows() {
+        matrix.view().into()
+    } else {
+        matrix.select(Axis(0), rows).into()
+    }
+}
+
 impl<'a> Scorer<'a> {
     pub(crate) fn new(
         features: &'a Features,
@@ -128,19 +137,17 @@ impl<'a> Scorer<'a> {
         self.notices.extend(reason.map(|reason| Notice::new("undefined-score", reason)));
     }
 
+    /// With `memberships`, the fuzzy silhouette too.
     pub(crate) fn internal<T: Float>(
         &mut self,
         x: &Array2<T>,
+        memberships: Option<&Array2<f64>>,
         scoring: Scoring,
         seed: u64,
     ) -> Result<()> {
         if scoring == Scoring::None {
             return Ok(());
         }
-        let of_rows = |rows: &[usize]| match rows.len() == x.nrows() {
-            true => CowArray::from(x.view()),
-            false => x.select(Axis(0), rows).into(),
-        };
         let mut sample = self.rows.clone();
         if scoring == Scoring::Fast && sample.len() > SILHOUETTE_ROWS {
             sample = pick(
@@ -153,25 +160,39 @@ impl<'a> Scorer<'a> {
                 "the silhouette comes from a sample of 20,000 rows; --scores exact uses all";
             self.notices.push(Notice::new("sampled-silhouette", message));
         }
-        type Score<T> = fn(ArrayView2<T>, &[usize]) -> metrics::Result<f64>;
-        let (all, sampled) = (of_rows(&self.rows), of_rows(&sample));
-        let rows = self.rows.clone();
-        let scores: [(_, Score<T>, _, _); 3] = [
-            ("silhouette", metrics::silhouette, &sampled, &sample),
-            ("davies_bouldin", metrics::davies_bouldin, &all, &rows),
-            ("calinski_harabasz", metrics::calinski_harabasz, &all, &rows),
-        ];
-        for (name, score, x, rows) in scores {
-            match score(x.view(), &pick(self.labels, rows)) {
-                Err(metrics::Error::Data(cluster_core::Error::Overflow { row, column })) => {
-                    return Err(self
-                        .features
-                        .explain(cluster_core::Error::Overflow { row: rows[row], column }));
-                }
-                result => self.record(name, result),
-            }
+        let silhouettes =
+            metrics::silhouette_samples(of_rows(x, &sample).view(), &pick(self.labels, &sample));
+        if let Err(metrics::Error::Data(Overflow { row, column })) = silhouettes {
+            return Err(self.features.explain(Overflow { row: sample[row], column }));
+        }
+        let each = || silhouettes.as_ref().map_err(Clone::clone);
+        self.record("silhouette", each().map(|each| each.iter().sum::<f64>() / each.len() as f64));
+        let (all, labels) = (of_rows(x, &self.rows), pick(self.labels, &self.rows));
+        self.record("davies_bouldin", metrics::davies_bouldin(all.view(), &labels));
+        self.record("calinski_harabasz", metrics::calinski_harabasz(all.view(), &labels));
+        if let Some(memberships) = memberships {
+            let weigh = |each: &Vec<f64>| {
+                metrics::weigh_silhouettes(each, of_rows(memberships, &sample).view())
+            };
+            self.record("fuzzy_silhouette", each().and_then(weigh));
         }
         Ok(())
+    }
+
+    pub(crate) fn fuzzy<T: Float>(
+        &mut self,
+        x: &Array2<T>,
+        memberships: &Array2<f64>,
+        centers: &Array2<f64>,
+        fuzziness: f64,
+    ) {
+        let (x, memberships) = (of_rows(x, &self.rows), of_rows(memberships, &self.rows));
+        self.record(
+            "xie_beni",
+            metrics::xie_beni(x.view(), memberships.view(), centers.view(), fuzziness),
+        );
+        self.record("partition_coefficient", metrics::partition_coefficient(memberships.view()));
+        self.record("partition_entropy", metrics::partition_entropy(memberships.view()));
     }
 
     /// The scores against the truth, if there is one; with `every`, the less common ones too.

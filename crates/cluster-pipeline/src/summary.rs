@@ -38,6 +38,11 @@ pub struct Summary {
     pub iterations: usize,
     /// Whether it stopped before its limit.
     pub converged: bool,
+    /// The objective at the start of each of those iterations.
+    pub history: Vec<f64>,
+    /// The fuzzifier of a fuzzy method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuzziness: Option<f64>,
     /// The scores.
     pub scores: Scores,
     /// What the user should know.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use crate::{ColumnSummary, Inspection, Notice, Preset, ScoreReport, Scores, Summary};
+use crate::{ColumnSummary, Imputation, Inspection, Notice, Preset, ScoreReport, Scores, Summary};
 
 /// The table of centres shows as many features as fit this width.
 const WIDTH: usize = 100;
@@ -121,7 +121,8 @@ impl Display for Scores {
         };
         let meaning = |name| match name {
             "silhouette" => "-1 to 1, higher is better",
-            "davies_bouldin" => "lower is better",
+            "davies_bouldin" | "xie_beni" => "lower is better",
+            "partition_coefficient" => "1 is crisp, 1/k is evenly shared",
             "calinski_harabasz" => "higher is better",
             "accuracy" => "against the truth, on all rows",
             "ari" => "0 is chance, 1 is the truth",
@@ -183,6 +184,9 @@ impl Display for Summary {
         let preset = if self.preset == Preset::Paper { " with the paper's settings" } else { "" };
         write!(f, "Method: {}{preset}, {} (k = {}, scale ", self.method, self.why, self.k)?;
         self.scale.serialize(&mut *f)?;
+        if let Some(fuzziness) = self.fuzziness {
+            write!(f, ", fuzziness {fuzziness}")?;
+        }
         writeln!(f, ", seed {})\n", self.seed)?;
         self.clusters(f)?;
         write!(f, "\n{}", self.scores)?;
@@ -226,6 +230,15 @@ impl Display for Inspection {
             Some(method) => writeln!(f, "\nMethod: {method}, {}", self.why)?,
             None => writeln!(f, "\nNo method takes it yet: {}", plain(&self.why))?,
         }
+        warnings(f, &self.warnings)
+    }
+}
+
+impl Display for Imputation {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}", count(self.rows, "row"))?;
+        columns_used(f, &self.columns)?;
+        writeln!(f, "Filled {} from the nearest rows", count(self.filled, "missing number"))?;
         warnings(f, &self.warnings)
     }
 }

@@ -2,6 +2,7 @@
 
 mod errors;
 mod fit;
+mod fuzzy;
 mod score;
 
 use std::{
