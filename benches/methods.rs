@@ -2,10 +2,10 @@
 
 #![allow(missing_docs, reason = "criterion's macros define public functions")]
 
-use cluster_fuzzy::{DiWifcm, FuzzyCMeans};
+use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, Wfkp};
 use cluster_kmeans::{Float, KMeans, Start, ndarray::s};
 use cluster_metrics::{adjusted_rand, silhouette};
-use cluster_suite::{blobs, with_gaps};
+use cluster_suite::{blobs, categories, with_gaps};
 use cluster_table::{ReadOptions, Table};
 use cluster_threeway::ThreeWay;
 use criterion::{Criterion, criterion_group, criterion_main};
@@ -43,6 +43,13 @@ fn fuzzy(criterion: &mut Criterion) {
     criterion.bench_function("di-wifcm", |b| b.iter(|| DiWifcm::new(8).fit(&gappy).unwrap()));
 }
 
+fn mixed(criterion: &mut Criterion) {
+    let (x, groups) = blobs::<f64>((20_000, 6, 8), 1.5, 0);
+    let rows = Mixed::new(x.view(), categories(&groups, (8, 5), 0.5, 0).view()).unwrap();
+    criterion.bench_function("kprototypes", |b| b.iter(|| KPrototypes::new(8).fit(&rows).unwrap()));
+    criterion.bench_function("wfkp", |b| b.iter(|| Wfkp::new(8).fit(&rows).unwrap()));
+}
+
 fn scores(criterion: &mut Criterion) {
     let (x, groups) = blobs::<f64>((5000, 16, 8), 1.0, 0);
     criterion.bench_function("silhouette", |b| b.iter(|| silhouette(x.view(), &groups).unwrap()));
@@ -63,6 +70,6 @@ fn reading(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10);
-    targets = lloyd::<f32>, lloyd::<f64>, default_fits, fuzzy, scores, reading
+    targets = lloyd::<f32>, lloyd::<f64>, default_fits, fuzzy, mixed, scores, reading
 }
 criterion_main!(benches);

@@ -16,7 +16,9 @@ import numpy as np
 import pandas
 import polars
 import skfuzzy
-from sklearn import cluster, impute as imputers, metrics
+from kmodes.kprototypes import KPrototypes
+from sklearn import cluster, metrics, preprocessing
+from sklearn import impute as imputers
 
 Job = dict[str, Any]
 Timings = dict[str, dict[str, float]]
@@ -85,6 +87,24 @@ def impute(job: Job) -> Timings:
     return {"KNNImputer": timed(work, lambda filled: ((filled - whole) ** 2).sum())}
 
 
+def kprototypes(job: Job) -> Timings:
+    x, k, numeric = array(job["x"]), job["k"], job["numeric"]
+    start = [x[:k, :numeric].copy(), x[:k, numeric:].astype(np.uint16)]
+    model = KPrototypes(k, gamma=1.0, init=start, n_init=1, max_iter=20)
+    work = partial(model.fit, x, categorical=list(range(numeric, x.shape[1])))
+    timing = timed(work, lambda fit: fit.cost_)
+    timing["seconds"] /= model.n_iter_
+    return {"kmodes": timing}
+
+
+def one_hot(job: Job) -> Timings:
+    x, numeric = array(job["x"]), job["numeric"]
+    levels = preprocessing.OneHotEncoder(sparse_output=False).fit_transform(x[:, numeric:])
+    model = cluster.KMeans(job["k"], n_init=10, random_state=0)
+    work = partial(model.fit, np.hstack([x[:, :numeric], levels]))
+    return {"scikit-learn, 10 restarts, one-hot": timed(work, lambda fit: fit.inertia_)}
+
+
 def silhouette(job: Job) -> Timings:
     work = partial(metrics.silhouette_score, array(job["x"]), array(job["labels"]))
     return {"scikit-learn": timed(work)}
@@ -106,7 +126,10 @@ def read(job: Job) -> Timings:
     }
 
 
-JOBS = {job.__name__: job for job in (lloyd, seeding, restarts, fcm, impute, silhouette, ari, read)}
+JOBS = {
+    job.__name__: job
+    for job in (lloyd, seeding, restarts, fcm, impute, kprototypes, one_hot, silhouette, ari, read)
+}
 
 
 def main() -> None:

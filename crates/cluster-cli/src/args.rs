@@ -7,8 +7,8 @@ use clap::{
     builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser},
 };
 use cluster_pipeline::{
-    FitOptions, Fuzziness, ImputeOptions, Method, Precision, Preset, Result, Scaling, ScoreOptions,
-    Scoring, Strategy,
+    Distance, FitOptions, Fuzziness, ImputeOptions, Method, Precision, Preset, Result, Scaling,
+    ScoreOptions, Scoring, Strategy,
 };
 use cluster_table::{Decimal, ReadOptions, RoleOptions, Separator, Source, Table};
 use serde::de::DeserializeOwned;
@@ -73,7 +73,8 @@ fn fuzziness(text: &str) -> std::result::Result<Fuzziness, &'static str> {
 const PRESETS: &[&str] = &["default", "paper"];
 const SCALINGS: &[&str] = &["auto", "standard", "minmax", "robust", "none"];
 const SCORINGS: &[&str] = &["none", "fast", "exact"];
-const METHODS: &[&str] = &["auto", "kmeans", "three-way", "fcm", "ifcm", "di-wifcm"];
+const METHODS: &[&str] =
+    &["auto", "kmeans", "three-way", "fcm", "ifcm", "di-wifcm", "kprototypes", "fkp", "wfkp"];
 
 #[derive(Args)]
 pub(crate) struct Data {
@@ -168,6 +169,12 @@ pub(crate) struct Fit {
     /// How to scale numeric columns [default: auto]
     #[arg(long, value_parser = one_of::<Scaling>(SCALINGS))]
     scale: Option<Scaling>,
+    /// mahalanobis suits long or tilted groups; for kmeans and fcm on complete rows
+    #[arg(long, default_value = "euclidean", value_parser = one_of::<Distance>(&["euclidean", "mahalanobis"]))]
+    distance: Distance,
+    /// The weight of categorical against numeric columns [default: balanced by their spreads]
+    #[arg(long, value_name = "X")]
+    gamma: Option<f64>,
     /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -241,6 +248,8 @@ impl Fit {
             runs: self.runs,
             attributes: self.attributes,
             core: self.core,
+            gamma: self.gamma,
+            distance: self.distance,
             fuzziness: self.fuzziness,
             missing_strategy: self.missing_strategy,
             neighbors: self.neighbors,
@@ -262,7 +271,10 @@ pub(crate) struct Score {
     /// fast takes the silhouette from a sample of 20,000 rows
     #[arg(long, default_value = "fast", value_parser = one_of::<Scoring>(SCORINGS))]
     scores: Scoring,
-    /// The seed of that sample
+    /// The weight of categorical against numeric columns [default: balanced by their spreads]
+    #[arg(long, value_name = "X")]
+    gamma: Option<f64>,
+    /// The seed of the silhouette's sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
@@ -272,7 +284,13 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn options(&self) -> ScoreOptions {
         let roles = RoleOptions { labels: Some(self.labels.clone()), ..self.data.roles() };
-        ScoreOptions { roles, scale: self.scale, seed: self.seed, scores: self.scores }
+        ScoreOptions {
+            roles,
+            scale: self.scale,
+            gamma: self.gamma,
+            seed: self.seed,
+            scores: self.scores,
+        }
     }
 }
 

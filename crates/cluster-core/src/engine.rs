@@ -122,7 +122,7 @@ impl Stop {
 }
 
 /// The course of one run.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Trace {
     /// The objective at the start of each iteration.
     pub history: Vec<f64>,

@@ -58,6 +58,24 @@ pub enum Error {
     )]
     Underflow { spread: f64 },
 
+    /// A cell is missing, and Mahalanobis distance needs every value.
+    #[error(
+        "row {row}, column {column} (counting from 0) is missing, and Mahalanobis distance needs \
+         every value; fill it in, or use Euclidean distance"
+    )]
+    Missing { row: usize, column: usize },
+
+    /// A given covariance is not one.
+    #[error("the covariance is not symmetric and positive definite; add a little to its diagonal")]
+    NotPositiveDefinite,
+
+    /// A level's code is over [`MAX_LEVEL`](crate::mixed::MAX_LEVEL).
+    #[error(
+        "row {row}, column {column} (counting from 0) has the level code {code}, over the limit of \
+         10000; number the levels from 0, and merge rare ones"
+    )]
+    TooManyLevels { row: usize, column: usize, code: u32 },
+
     /// An interval's lower end is above its upper end.
     #[error(
         "in row {row}, column {column} (counting from 0) the lower end {lower} is above the upper \

@@ -36,10 +36,24 @@ impl<'a, T: Float> Input<'a, T> {
         Self { observer: Observer(Some(observer)), ..self }
     }
 
+    /// The same weights and observer, for a changed copy of the rows.
+    pub fn with_values<'b>(&self, values: ArrayView2<'b, T>) -> Input<'b, T>
+    where
+        'a: 'b,
+    {
+        Input { values, weights: self.weights.map(ArrayView1::reborrow), observer: self.observer }
+    }
+
     /// The weight of one row.
     #[inline]
     pub fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// The rows that take part in a fit: those whose weight is not 0 or lost beside the largest.
+    pub fn counted_rows(&self) -> impl Iterator<Item = usize> {
+        let unit = self.weight_unit();
+        (0..self.values.nrows()).filter(move |&row| self.weight(row) / unit > 0.0)
     }
 
     /// Checks the width of the matrix and the weights. Cells are checked as they are read.

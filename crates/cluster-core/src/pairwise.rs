@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     Float,
-    kernel::{Line, Panels, STRIP, Strip},
+    kernel::{Categories, Line, Panels, STRIP, Strip},
 };
 
 /// The other rows in a tile; with a strip of anchors they fit the first-level cache.
@@ -15,10 +15,29 @@ const TILE: usize = 32;
 pub enum Measure {
     /// The squared Euclidean distance. The other rows must be complete.
     Squared,
-    /// The sum of squared differences over the columns that both rows have.
-    SharedSum,
+    /// The sum of squared differences over the columns that both rows have; for any
+    /// categories among them, of mismatches.
+    SharedSum(Option<Categories>),
     /// Their mean. It is NaN for rows with no column in common.
-    SharedMean,
+    SharedMean(Option<Categories>),
+}
+
+impl Measure {
+    /// Fills `tile` with a line for each of `others`.
+    #[inline(always)]
+    pub fn fill<T: Float>(self, strip: Strip<T>, others: &[T], tile: &mut [Line<T>]) {
+        match self {
+            Self::Squared => strip.distances(others, tile),
+            Self::SharedSum(categories) => strip.shared_distances(others, categories, tile),
+            Self::SharedMean(categories) => {
+                let mut counts = vec![[T::zero(); STRIP]; tile.len()];
+                strip.shared_distances(others, categories, tile);
+                strip.shared_columns(others, &mut counts);
+                let sums = tile.as_flattened_mut().iter_mut();
+                sums.zip(counts.as_flattened()).for_each(|(sum, &count)| *sum /= count);
+            }
+        }
+    }
 }
 
 /// A strip of anchor rows, ready to be measured against other rows.
@@ -28,7 +47,6 @@ pub struct Walker<'a, T> {
     measure: Measure,
     columns: usize,
     tile: Vec<Line<T>>,
-    counts: Vec<Line<T>>,
 }
 
 impl<T: Float> Walker<'_, T> {
@@ -38,17 +56,7 @@ impl<T: Float> Walker<'_, T> {
     pub fn walk(&mut self, others: &[T], mut visit: impl FnMut(usize, &[Line<T>])) {
         for (index, others) in others.chunks(TILE * self.columns).enumerate() {
             let tile = &mut self.tile[..others.len() / self.columns];
-            match self.measure {
-                Measure::Squared => self.strip.distances(others, tile),
-                Measure::SharedSum => self.strip.shared_distances(others, tile),
-                Measure::SharedMean => {
-                    self.counts.resize(tile.len(), [T::zero(); STRIP]);
-                    self.strip.shared_distances(others, tile);
-                    self.strip.shared_columns(others, &mut self.counts);
-                    let sums = tile.as_flattened_mut().iter_mut();
-                    sums.zip(self.counts.as_flattened()).for_each(|(sum, &count)| *sum /= count);
-                }
-            }
+            self.measure.fill(self.strip, others, tile);
             visit(index * TILE, tile);
         }
     }
@@ -64,8 +72,7 @@ pub fn map_anchors<T: Float, R: Send>(
     let strips = (0..anchors.strips().len()).into_par_iter();
     let results = strips.flat_map_iter(|index| {
         let (strip, tile) = (anchors.strip(index), vec![[T::zero(); STRIP]; TILE]);
-        let mut walker =
-            Walker { strip, measure, columns: anchors.columns(), tile, counts: Vec::new() };
+        let mut walker = Walker { strip, measure, columns: anchors.columns(), tile };
         work(&mut walker).into_iter().take(strip.len)
     });
     results.collect()

@@ -50,6 +50,8 @@ pub enum Warning {
         /// The fuzzifier at which they did.
         fuzziness: f64,
     },
+    /// This column alone, counting from 0, gives nearly the same clusters, and no other does.
+    SingleColumn(usize),
     /// So many rows have no value at all. Their labels say nothing.
     EmptyRows(usize),
 }
@@ -63,6 +65,7 @@ impl Warning {
             Self::RepairedClusters(_) => "repaired-cluster",
             Self::WeakCores(_) => "weak-core",
             Self::Collapsed { .. } => "collapsed",
+            Self::SingleColumn(_) => "single-column",
             Self::EmptyRows(_) => "empty-rows",
         }
     }
@@ -93,6 +96,11 @@ impl fmt::Display for Warning {
                 f,
                 "centres have run together at fuzziness {fuzziness}, so the memberships say little; \
                  use a fuzziness nearer 1, or a smaller k"
+            ),
+            Self::SingleColumn(column) => write!(
+                f,
+                "the clusters only restate column {column} (counting from 0); \
+                 leave it out to see what the others show"
             ),
             Self::EmptyRows(rows) => {
                 write!(f, "{rows} rows have no values, so their labels say nothing; drop them")

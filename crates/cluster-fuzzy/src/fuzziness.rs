@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fuzziness {
-    /// The first of 2, 1.5, 1.25, 1.125 and 1.0625 that does not collapse.
+    /// The first of 2, 1.5, 1.25, 1.125 and 1.0625 that does not collapse. The mixed methods ask for
+    /// more: that prototypes keep 90% of their distance.
     Auto,
     /// This value, above 1.
     Fixed(f64),
@@ -41,10 +42,26 @@ impl Fuzziness {
     }
 }
 
-/// Whether two of the `fuzzy` centres are under half as far apart as the same two `hard` ones.
-pub(crate) fn has_collapsed<T: Float>(hard: &[T], fuzzy: &[T], columns: usize) -> bool {
+/// The result of the first candidate for which `attempt` says that the centres stay apart, or else
+/// that of the last.
+pub(crate) fn first_that_holds<R>(
+    candidates: &[f64],
+    attempt: impl Fn(f64) -> Result<(bool, R)>,
+) -> Result<R> {
+    match attempt(candidates[0])? {
+        (false, _) if candidates.len() > 1 => first_that_holds(&candidates[1..], attempt),
+        (_, result) => Ok(result),
+    }
+}
+
+/// A fit has collapsed if two centres keep less than this share of their distance as hard clusters.
+pub(crate) const COLLAPSED: f64 = 0.5;
+
+/// The least share of the distance between two `hard` centres that the same two `fuzzy` ones keep.
+pub(crate) fn distance_kept<T: Float>(hard: &[T], fuzzy: &[T], columns: usize) -> f64 {
     let apart = |centers: &[T], a: usize, b: usize| {
         squared_distance(&centers[a * columns..][..columns], &centers[b * columns..][..columns])
     };
-    (0..hard.len() / columns).any(|a| (0..a).any(|b| apart(fuzzy, a, b) < apart(hard, a, b) / 4.0))
+    let pairs = (0..hard.len() / columns).flat_map(|a| (0..a).map(move |b| (a, b)));
+    pairs.map(|(a, b)| apart(fuzzy, a, b) / apart(hard, a, b)).fold(1.0, f64::min).sqrt()
 }

@@ -5,6 +5,7 @@
 //! | numbers, with or without missing cells | [`FuzzyCMeans`] |
 //! | intervals | [`Ifcm`] |
 //! | numbers with missing cells, filled from similar rows | [`DiWifcm`] |
+//! | numbers and categories, with or without missing cells | [`Wfkp`], [`Fkp`], [`KPrototypes`] |
 //!
 //! ```
 //! use cluster_fuzzy::{FuzzyCMeans, ndarray::array};
@@ -24,12 +25,14 @@ mod diwifcm;
 mod fcm;
 mod fuzziness;
 mod membership;
+mod prototypes;
 
 pub use cluster_core::{
-    Error, Fitted, Float, Input, Intervals, Partition, Progress, Report, Result, Scaler, Scaling,
-    Warning, ndarray,
+    Error, Fitted, Float, Input, Intervals, MISSING_LEVEL, Mixed, MixedInput, Partition, Progress,
+    Report, Result, Scaler, Scaling, Warning, mixed::Mismatch, ndarray,
 };
 pub use cluster_kmeans::Start;
 pub use diwifcm::{DiWifcm, DiWifcmModel, Middle, NeighborIntervals, Neighbors, density_weights};
 pub use fcm::{FuzzyCMeans, FuzzyModel, Ifcm, Stopping, Strategy};
 pub use fuzziness::Fuzziness;
+pub use prototypes::{Fkp, Gamma, KPrototypes, PrototypeModel, Prototypes, Schedule, Wfkp};

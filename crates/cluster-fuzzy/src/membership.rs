@@ -43,13 +43,7 @@ impl<T: Float> Softener<T> {
             || {
                 // With S = Σ rᵖ: uᵐ = r rᵖ / Sᵐ, and Σ uᵐ D = D_least / Sᵐ⁻¹.
                 let sums = self.raise::<true>(tile, &objective);
-                let mut factors = sums;
-                match self.doublings {
-                    Some(n) => {
-                        (0..n).for_each(|_| factors.iter_mut().for_each(|sum| *sum = sum.sqrt()))
-                    }
-                    None => factors.iter_mut().for_each(|sum| *sum = sum.powf(self.power.recip())),
-                }
+                let mut factors = self.roots(sums);
                 for lane in 0..STRIP {
                     factors[lane] = row_weights[lane] / (factors[lane] * sums[lane]);
                     objective[lane] = objective[lane] * factors[lane] * sums[lane];
@@ -58,6 +52,27 @@ impl<T: Float> Softener<T> {
             },
         );
         objective
+    }
+
+    /// Each row's top membership and its share `Σ uᵐ D` of the objective, from squared distances.
+    pub(crate) fn summarize(self, tile: &[Line<T>]) -> (Line<T>, Line<T>) {
+        let (mut scratch, least) = (tile.to_vec(), least(tile).1);
+        let sums = vectorize(
+            #[inline(always)]
+            || self.raise::<false>(&mut scratch, &least),
+        );
+        let roots = self.roots(sums);
+        (sums.map(T::recip), std::array::from_fn(|lane| least[lane] / roots[lane]))
+    }
+
+    /// `Sᵐ⁻¹` for each of `sums`.
+    #[inline(always)]
+    fn roots(self, mut sums: Line<T>) -> Line<T> {
+        match self.doublings {
+            Some(n) => (0..n).for_each(|_| sums.iter_mut().for_each(|sum| *sum = sum.sqrt())),
+            None => sums.iter_mut().for_each(|sum| *sum = sum.powf(self.power.recip())),
+        }
+        sums
     }
 
     /// Replaces each distance by `rᵖ`, or with `ONCE_MORE` by `r rᵖ`. Returns `Σ rᵖ`.

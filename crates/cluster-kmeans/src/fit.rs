@@ -4,6 +4,7 @@ use cluster_core::{
     Error, Fitted, Float, Input, Observer, Result,
     assign::Centers,
     engine::{RowSource, Stop, best_of, in_pool},
+    pairwise::Measure,
     random::task_generator,
     rows::Rows,
 };
@@ -29,7 +30,7 @@ use crate::{KMeansModel, Run, breathing::breathe, lloyd::lloyd, search_sample, s
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct KMeans {
     k: usize,
-    start: Start,
+    pub(crate) start: Start,
     n_init: Option<usize>,
     max_iter: usize,
     tol: f64,
@@ -121,7 +122,8 @@ impl KMeans {
     /// Everything that [`fit`](Self::fit) does to find its centres.
     pub fn run<T: Float>(&self, rows: &Rows<T>, observer: Observer) -> Result<Run<T>> {
         let searches = self.n_init.is_none() && !matches!(self.start, Start::Given(_));
-        let sample = if searches { search_sample(rows, self.k, self.seed)? } else { None };
+        let sample =
+            if searches { search_sample(rows, self.k, Measure::Squared, self.seed)? } else { None };
         match sample {
             Some(sample) => self.converge(rows, self.search(&sample, observer)?.centers, observer),
             None => self.search(rows, observer),
@@ -135,10 +137,12 @@ impl KMeans {
             Start::Given(centers) => {
                 return lloyd(rows, rows.localize(centers.view(), self.k)?, stop, observer);
             }
-            Start::PlusPlus => seeding::plus_plus,
+            Start::PlusPlus => {
+                |rows: &_, k, random: &mut _| seeding::plus_plus(rows, k, Measure::Squared, random)
+            }
             Start::Random => seeding::random_rows,
         };
-        let filled = seeding::filled(rows)?;
+        let filled = seeding::filled(rows, || rows.mean())?;
         let runs = self.n_init.unwrap_or(1);
         let (_, best) = best_of(runs, rows.cells(), |number| {
             let mut random = task_generator(self.seed, number);

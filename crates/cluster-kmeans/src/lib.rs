@@ -17,14 +17,15 @@
 mod breathing;
 mod fit;
 mod lloyd;
+mod metric;
 mod model;
 mod repair;
 mod sample;
-mod seeding;
+pub mod seeding;
 
 pub use cluster_core::{
-    Error, Fitted, Float, Input, Partition, Progress, Report, Result, Scaler, Scaling, Warning,
-    ndarray,
+    Error, Fitted, Float, Input, Mahalanobis, Partition, Progress, Report, Result, Scaler, Scaling,
+    Warning, ndarray,
 };
 pub use fit::{KMeans, Start};
 pub use lloyd::Run;

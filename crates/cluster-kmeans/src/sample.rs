@@ -3,8 +3,10 @@
 use cluster_core::{
     Float, Result,
     engine::RowSource,
+    kernel::{STRIP, least},
+    pairwise::Measure,
     random::{generator, task_generator},
-    rows::Rows,
+    rows::{BLOCK, Rows},
 };
 use rand::RngExt;
 
@@ -15,7 +17,12 @@ use crate::seeding;
 /// Half of a row's chance comes from its weight and half from its share of the objective under
 /// rough centres, so a small distant group is all but sure to be kept. A drawn row's weight is
 /// divided by its chance, so the objective of the sample is in proportion to that of the table.
-pub fn search_sample<T: Float>(rows: &Rows<T>, k: usize, seed: u64) -> Result<Option<Rows<T>>> {
+pub fn search_sample<T: Float>(
+    rows: &Rows<T>,
+    k: usize,
+    measure: Measure,
+    seed: u64,
+) -> Result<Option<Rows<T>>> {
     let size = (256 * k).max(16_384);
     if rows.count() <= 2 * size {
         return Ok(None);
@@ -23,21 +30,31 @@ pub fn search_sample<T: Float>(rows: &Rows<T>, k: usize, seed: u64) -> Result<Op
     let mut random = generator(seed);
     // The rough centres come from a smaller sample of the same kind, taken about the origin.
     let origin = vec![T::zero(); rows.columns()];
-    let Some(rough) = draw(rows, &origin, size / 4, random.random())? else { return Ok(None) };
-    let filled = seeding::filled(&rough)?;
-    let centers = seeding::plus_plus(filled.as_ref().unwrap_or(&rough), k, &mut random)?;
-    draw(rows, &centers, size, random.random())
+    let Some(rough) = draw(rows, measure, &origin, size / 4, random.random())? else {
+        return Ok(None);
+    };
+    let filled = seeding::filled(&rough, || Ok(origin))?;
+    let centers = seeding::plus_plus(filled.as_ref().unwrap_or(&rough), k, measure, &mut random)?;
+    draw(rows, measure, &centers, size, random.random())
 }
 
 /// About `size` rows, or `None` if chance gives none.
 fn draw<T: Float>(
     rows: &Rows<T>,
+    measure: Measure,
     centers: &[T],
     size: usize,
     seed: u64,
 ) -> Result<Option<Rows<T>>> {
-    let distances: Vec<Vec<T>> = rows.sum(|block| vec![block.nearest(centers).best])?;
-    let distances_of = |first: usize| &distances[first / cluster_core::rows::BLOCK];
+    let distances: Vec<Vec<T>> = rows.sum(|block| {
+        let mut tile = vec![[T::zero(); STRIP]; centers.len() / block.columns()];
+        let nearest = block.strips().flat_map(|strip| {
+            measure.fill(strip, centers, &mut tile);
+            least(&tile).1.into_iter().take(strip.len)
+        });
+        vec![nearest.collect()]
+    })?;
+    let distances_of = |first: usize| &distances[first / BLOCK];
     let (total_weight, objective) = rows.sum(|block| {
         let rows = distances_of(block.first).iter().enumerate();
         rows.fold((0.0, 0.0), |(total, objective), (row, distance)| {

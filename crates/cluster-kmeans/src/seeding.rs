@@ -1,27 +1,31 @@
-//! Drawing start centres from the rows.
+//! Drawing start centres from the rows, for k-means and the methods that start like it.
 
 use cluster_core::{
     Float, Result,
     engine::{Pass, RowSource},
     kernel::{Line, STRIP, lesser, sum_line, vectorize},
+    pairwise::Measure,
     random::Generator,
     rows::{Block, Rows},
 };
 use rand::RngExt;
 
-/// The rows that starts are drawn from, if `rows` has gaps: filled with the column means, and
-/// weighted by the fourth power of their observed share, since a filled row lies in no cluster.
-pub(crate) fn filled<T: Float>(rows: &Rows<T>) -> Result<Option<Rows<T>>> {
+/// The rows that starts are drawn from, if `rows` has gaps: filled from a `typical` row, and weighted
+/// by the fourth power of their observed share, since a filled row lies in no cluster.
+pub fn filled<T: Float>(
+    rows: &Rows<T>,
+    typical: impl FnOnce() -> Result<Vec<T>>,
+) -> Result<Option<Rows<T>>> {
     if !rows.has_gaps() {
         return Ok(None);
     }
-    let mean = rows.mean()?;
+    let typical = typical()?;
     Ok(Some(rows.map_blocks(|block| {
         let observed = |row| block.row(row).filter(|cell| !cell.is_nan()).count() as f64;
-        let weight = |row| block.weight(row) * (observed(row) / mean.len() as f64).powi(4);
+        let weight = |row| block.weight(row) * (observed(row) / typical.len() as f64).powi(4);
         let weights = (0..block.rows()).map(weight).collect();
         Block::new(
-            block.map(|_, column, cell| if cell.is_nan() { mean[column] } else { cell }),
+            block.map(|_, column, cell| if cell.is_nan() { typical[column] } else { cell }),
             Some(weights),
             block.first,
         )
@@ -29,11 +33,7 @@ pub(crate) fn filled<T: Float>(rows: &Rows<T>) -> Result<Option<Rows<T>>> {
 }
 
 /// `k` rows drawn by weight, none twice.
-pub(crate) fn random_rows<T: Float>(
-    rows: &Rows<T>,
-    k: usize,
-    random: &mut Generator,
-) -> Result<Vec<T>> {
+pub fn random_rows<T: Float>(rows: &Rows<T>, k: usize, random: &mut Generator) -> Result<Vec<T>> {
     let weight = |row| {
         let (block, row) = rows.locate(row);
         block.weight(row)
@@ -50,9 +50,10 @@ pub(crate) fn random_rows<T: Float>(
 ///
 /// It reads the rows once per centre. The pass that tries the candidates also says how much
 /// distance each block has left under the winner, so a draw need only look into one block.
-pub(crate) fn plus_plus<T: Float>(
+pub fn plus_plus<T: Float>(
     rows: &Rows<T>,
     k: usize,
+    measure: Measure,
     random: &mut Generator,
 ) -> Result<Vec<T>> {
     let (blocks, columns) = (rows.blocks(), rows.columns());
@@ -65,11 +66,11 @@ pub(crate) fn plus_plus<T: Float>(
         let mut candidates = Vec::with_capacity(trials * columns);
         for _ in 0..trials {
             let index = draw(&block_masses, random);
-            let row = states[index].draw_row(&blocks[index], &centers, random);
+            let row = states[index].draw_row(&blocks[index], measure, &centers, random);
             candidates.extend(blocks[index].row(row));
         }
         let masses =
-            rows.run(&Trial { centers: &centers, candidates: &candidates }, &mut states)?;
+            rows.run(&Trial { measure, centers: &centers, candidates: &candidates }, &mut states)?;
         let masses_under = |trial: usize| masses.iter().skip(trial).step_by(trials).copied();
         let totals = (0..trials).map(|trial| (masses_under(trial).sum::<f64>(), trial));
         let best = totals.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, trial)| trial);
@@ -111,7 +112,13 @@ impl<T: Float> Distances<T> {
     }
 
     /// Takes in the newest centre, and returns the weighted distance that each candidate would leave.
-    fn advance(&mut self, block: &Block<T>, centers: &[T], candidates: &[T]) -> Vec<f64> {
+    fn advance(
+        &mut self,
+        block: &Block<T>,
+        measure: Measure,
+        centers: &[T],
+        candidates: &[T],
+    ) -> Vec<f64> {
         let points = [&centers[self.known..], candidates].concat();
         let newest = (centers.len() - self.known) / block.columns();
         self.known = centers.len();
@@ -124,7 +131,7 @@ impl<T: Float> Distances<T> {
                 for ((strip, line), weights) in
                     block.strips().zip(&mut self.lines).zip(&self.weights)
                 {
-                    strip.distances(&points, &mut tile);
+                    measure.fill(strip, &points, &mut tile);
                     for distances in &tile[..newest] {
                         *line = std::array::from_fn(|lane| lesser(line[lane], distances[lane]));
                     }
@@ -140,9 +147,15 @@ impl<T: Float> Distances<T> {
     }
 
     /// A row drawn by its weighted distance to `centers`, or by weight if there are none.
-    fn draw_row(&mut self, block: &Block<T>, centers: &[T], random: &mut Generator) -> usize {
+    fn draw_row(
+        &mut self,
+        block: &Block<T>,
+        measure: Measure,
+        centers: &[T],
+        random: &mut Generator,
+    ) -> usize {
         if self.known < centers.len() {
-            self.advance(block, centers, &[]);
+            self.advance(block, measure, centers, &[]);
         }
         let masses = |strip: usize| -> Line<T> {
             let (weights, line) = (&self.weights[strip], &self.lines[strip]);
@@ -163,6 +176,7 @@ impl<T: Float> Distances<T> {
 
 /// Sums to a list, block after block, of the weighted distance left under each candidate.
 struct Trial<'a, T> {
+    measure: Measure,
     centers: &'a [T],
     candidates: &'a [T],
 }
@@ -175,7 +189,7 @@ impl<T: Float> Pass<T> for Trial<'_, T> {
         if state.lines.is_empty() {
             *state = Distances::before_any_center(block);
         }
-        state.advance(block, self.centers, self.candidates)
+        state.advance(block, self.measure, self.centers, self.candidates)
     }
 }
 
@@ -193,7 +207,10 @@ mod tests {
         let weights =
             Array1::from_shape_fn(3000, |row| if row == 2500 { 3.0 * 2999.0 } else { 1.0 });
         let rows = Rows::for_clusters(&Input::new(x.view()).weights(weights.view()), 1).unwrap();
-        for start in [plus_plus::<f64>, random_rows::<f64>] {
+        for start in [
+            |rows: &_, k, random: &mut _| plus_plus(rows, k, Measure::Squared, random),
+            random_rows::<f64>,
+        ] {
             let far =
                 (0..400).filter(|&seed| start(&rows, 1, &mut generator(seed)).unwrap() == [10.0]);
             // 300 expected, with a standard deviation of 8.7.
@@ -206,7 +223,7 @@ mod tests {
         let x = Array2::from_shape_fn((5000, 1), |(row, _)| (row / 250) as f64);
         let rows = Rows::for_clusters(&Input::new(x.view()), 20).unwrap();
         for seed in 0..10 {
-            let mut centers = plus_plus(&rows, 20, &mut generator(seed)).unwrap();
+            let mut centers = plus_plus(&rows, 20, Measure::Squared, &mut generator(seed)).unwrap();
             centers.sort_by(f64::total_cmp);
             assert!(centers.windows(2).all(|pair| pair[1] - pair[0] == 1.0));
         }

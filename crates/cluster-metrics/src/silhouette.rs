@@ -4,14 +4,17 @@ use cluster_core::{
     Float,
     engine::RowSource,
     kernel::{Line, Panels, STRIP, lesser, vectorize},
+    mixed::Points,
     pairwise::{Measure, Walker, map_anchors},
 };
-use ndarray::ArrayView2;
 
 use crate::{Label, Result, labelled::Labelled};
 
 /// The mean of [`silhouette_samples`], from −1 to 1. Higher is better.
-pub fn silhouette<T: Float, L: Label>(x: ArrayView2<T>, labels: &[L]) -> Result<f64> {
+pub fn silhouette<'a, T: Float, L: Label>(
+    x: impl Into<Points<'a, T>>,
+    labels: &[L],
+) -> Result<f64> {
     Ok(silhouette_samples(x, labels)?.iter().sum::<f64>() / labels.len() as f64)
 }
 
@@ -20,11 +23,16 @@ pub fn silhouette<T: Float, L: Label>(x: ArrayView2<T>, labels: &[L]) -> Result<
 ///
 /// A row alone in its cluster scores 0, and so does one with `a = b = 0`. With a single cluster the
 /// score is undefined. Two rows with gaps are compared on the columns that both have, scaled up to
-/// all columns; a pair with none in common is skipped.
+/// all columns; a pair with none in common is skipped. Between [mixed](cluster_core::Mixed::points)
+/// rows, each mismatch adds `gamma` to the squared distance.
 ///
 /// Cost: `O(n²d)` time and `O(nd)` memory. Source: Rousseeuw (1987), "Silhouettes".
-pub fn silhouette_samples<T: Float, L: Label>(x: ArrayView2<T>, labels: &[L]) -> Result<Vec<f64>> {
-    let Labelled { rows, codes, .. } = Labelled::new(x, labels, "the silhouette")?;
+pub fn silhouette_samples<'a, T: Float, L: Label>(
+    x: impl Into<Points<'a, T>>,
+    labels: &[L],
+) -> Result<Vec<f64>> {
+    let Labelled { rows, codes, categories, .. } =
+        Labelled::new(x.into(), labels, "the silhouette")?;
     let columns = rows.columns();
     // Sorted by cluster, each cluster is one run of rows, and a row needs one running sum.
     let mut order: Vec<usize> = (0..codes.len()).collect();
@@ -35,7 +43,11 @@ pub fn silhouette_samples<T: Float, L: Label>(x: ArrayView2<T>, labels: &[L]) ->
 
     let gaps = rows.has_gaps();
     // This gives a mean where a sum is wanted, but the factor cancels in the ratio.
-    let measure = if gaps { Measure::SharedMean } else { Measure::Squared };
+    let measure = match categories {
+        _ if gaps => Measure::SharedMean(categories),
+        Some(_) => Measure::SharedSum(categories),
+        None => Measure::Squared,
+    };
     let scores = map_anchors(&Panels::from_rows(&sorted, columns), measure, |walker| {
         let (mut own, mut other) = ([f64::NAN; STRIP], [f64::INFINITY; STRIP]);
         let mut start = 0;

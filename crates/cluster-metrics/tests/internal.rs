@@ -52,9 +52,13 @@ fn equal_rows_have_silhouette_zero_and_one_cluster_has_no_scores() {
     let x = column(&[3.0; 4]);
     assert_eq!(silhouette(x.view(), &[0, 0, 1, 1]), Ok(0.0));
     assert!(is_undefined(calinski_harabasz(x.view(), &[0, 0, 1, 1])));
-    for score in [silhouette, calinski_harabasz, davies_bouldin] {
-        assert!(is_undefined(score(column(&[1.0, 2.0, 4.0]).view(), &[7, 7, 7])));
-    }
+    let (x, one) = (column(&[1.0, 2.0, 4.0]), [7, 7, 7]);
+    let scores = [
+        silhouette(x.view(), &one),
+        calinski_harabasz(x.view(), &one),
+        davies_bouldin(x.view(), &one),
+    ];
+    assert!(scores.into_iter().all(is_undefined));
 }
 
 #[test]
@@ -129,6 +133,34 @@ fn fuzzy_indices_follow_their_definitions() {
         1e-15,
     );
     assert_eq!(partition_entropy(u.t()), Err(Error::InvalidMemberships { row: 0 }));
+}
+
+/// A level is a one-hot vector of length `√(γ / 2)`, and plain numbers are held to scikit-learn.
+#[test]
+fn mixed_rows_score_like_their_one_hot_columns() {
+    let numbers = Array2::from_shape_fn((90, 2), |(row, column)| {
+        ((row * (7 + column)) % 11 + row / 30 * 4) as f64
+    });
+    let levels =
+        Array2::from_shape_fn((90, 2), |(row, column)| (row * row / (50 + 31 * column) % 4) as u32);
+    let labels: Vec<usize> = (0..90).map(|row| row / 30).collect();
+    let one_hot = Array2::from_shape_fn((90, 10), |(row, column)| match column {
+        ..2 => numbers[[row, column]],
+        _ => 3.0 * f64::from(levels[[row, (column - 2) / 4]] as usize == (column - 2) % 4),
+    });
+    let mixed = cluster_core::Mixed::new(numbers.view(), levels.view()).unwrap();
+    let (found, expected) = (mixed.points(18.0), one_hot.view());
+    assert_near(silhouette(found, &labels).unwrap(), silhouette(expected, &labels).unwrap(), 1e-12);
+    assert_near(
+        davies_bouldin(found, &labels).unwrap(),
+        davies_bouldin(expected, &labels).unwrap(),
+        1e-12,
+    );
+    assert_near(
+        calinski_harabasz(found, &labels).unwrap(),
+        calinski_harabasz(expected, &labels).unwrap(),
+        1e-12,
+    );
 }
 
 #[derive(Deserialize)]

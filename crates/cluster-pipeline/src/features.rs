@@ -1,10 +1,20 @@
-//! From a table's columns to a scaled matrix, and from that matrix's faults back to the table.
+//! From a table's columns to the scaled numbers and the level codes that the methods take.
 
-use cluster_core::{ColumnScale, Error as CoreError, Float, Input, Intervals, Scaler, Scaling};
-use cluster_table::{Role, RoleKind, RoleOptions, Table, fold};
-use ndarray::{Array1, Array2, Axis, ShapeBuilder, concatenate};
+use std::collections::HashMap;
 
-use crate::{ColumnSummary, Error, Notice, Result, added::earlier_results, text::count};
+use cluster_core::{
+    ColumnScale, Error as CoreError, Float, Input, Intervals, Mixed, Scaler, Scaling,
+};
+use cluster_table::{Levels, Role, RoleKind, RoleOptions, Table, fold};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, concatenate};
+
+use crate::{Error, Model, Result, added::earlier_results};
+
+/// A categorical feature.
+pub(crate) struct Category {
+    pub(crate) column: usize,
+    pub(crate) levels: Levels,
+}
 
 /// A table with a role for each column.
 pub(crate) struct Features<'a> {
@@ -13,6 +23,7 @@ pub(crate) struct Features<'a> {
     /// The table's numeric features, in the order of the matrix, and their values.
     pub(crate) numeric: Vec<usize>,
     pub(crate) values: Vec<&'a [f64]>,
+    pub(crate) categorical: Vec<Category>,
     /// Whether they are the lower ends and then the upper ends of intervals.
     is_intervals: bool,
     /// The number of features that each row lacks, and the number there are.
@@ -30,9 +41,43 @@ impl<'a> Features<'a> {
             .leave_out
             .extend(earlier_results(table, if options.labels.is_some() { 1 } else { 2 }));
         let roles = table.roles(&options)?;
-        let numeric = with_role(&roles, RoleKind::Numeric);
-        let values = numbers(table, &numeric)?;
+        let category = |column| Category { column, levels: table.levels(column) };
+        let categorical =
+            with_role(&roles, RoleKind::Categorical).into_iter().map(category).collect();
+        Self::assemble(table, with_role(&roles, RoleKind::Numeric), categorical, roles)
+    }
 
+    /// The columns that a model names, with its level codes. No column has a role.
+    pub(crate) fn of_model(table: &'a Table, model: &Model) -> Result<Self> {
+        let find = |name: &String| {
+            let absent = || {
+                Error::data(
+                    table,
+                    format_args!("the model needs the column {name:?}; add or rename it"),
+                )
+            };
+            table.column_named(name).ok_or_else(absent)
+        };
+        let category = |(name, known): &(String, Vec<String>)| {
+            find(name)
+                .map(|column| Category { column, levels: recode(table.levels(column), known) })
+        };
+        let numeric = model.numeric.iter().map(find).collect::<Result<_>>()?;
+        Self::assemble(
+            table,
+            numeric,
+            model.categorical.iter().map(category).collect::<Result<_>>()?,
+            Vec::new(),
+        )
+    }
+
+    fn assemble(
+        table: &'a Table,
+        numeric: Vec<usize>,
+        categorical: Vec<Category>,
+        roles: Vec<Role>,
+    ) -> Result<Self> {
+        let values = numbers(table, &numeric)?;
         let mut gaps = vec![0; table.rows()];
         for (_, values) in
             numeric.iter().zip(&values).filter(|(column, _)| table.missing(**column) > 0)
@@ -41,9 +86,23 @@ impl<'a> Features<'a> {
                 .zip(*values)
                 .for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
         }
-        let count = numeric.len() as u32;
-        let mut features =
-            Self { count, table, roles, numeric, values, is_intervals: false, gaps, weights: None };
+        for category in &categorical {
+            gaps.iter_mut()
+                .zip(&category.levels.codes)
+                .for_each(|(gaps, &code)| *gaps += u32::from(code == Levels::MISSING));
+        }
+        let count = (numeric.len() + categorical.len()) as u32;
+        let mut features = Self {
+            table,
+            roles,
+            numeric,
+            values,
+            categorical,
+            is_intervals: false,
+            gaps,
+            count,
+            weights: None,
+        };
         features.weights = features.read_weights()?;
         Ok(features)
     }
@@ -106,8 +165,24 @@ impl<'a> Features<'a> {
         self.roles.iter().position(|role| role.kind == kind)
     }
 
-    pub(crate) fn categorical(&self) -> Vec<usize> {
-        with_role(&self.roles, RoleKind::Categorical)
+    /// The table's column for each of the methods': numeric ones, and then categorical ones.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
+        self.numeric.iter().copied().chain(self.categorical.iter().map(|category| category.column))
+    }
+
+    /// The name of one of [`columns`](Self::columns).
+    pub(crate) fn name(&self, index: usize) -> &str {
+        self.columns().nth(index).map_or("", |column| &self.table.names()[column])
+    }
+
+    /// The names of the numeric features, and the names and levels of the categorical ones.
+    pub(crate) fn names(&self) -> (Vec<String>, Vec<(String, Vec<String>)>) {
+        let name = |column: usize| self.table.names()[column].clone();
+        let categorical = self
+            .categorical
+            .iter()
+            .map(|category| (name(category.column), category.levels.names.clone()));
+        (self.numeric.iter().copied().map(name).collect(), categorical.collect())
     }
 
     /// Whether a row lacks every feature.
@@ -129,6 +204,23 @@ impl<'a> Features<'a> {
             weights: self.weights.as_ref().map(|weights| weights.view()),
             ..Input::new(x.view())
         }
+    }
+
+    /// The scaled numbers `x` with the categories.
+    pub(crate) fn mixed<T: Float>(&self, x: &Array2<T>) -> Result<Mixed<T>> {
+        self.mixed_rows(x.view(), |row| row)
+    }
+
+    /// The same for some rows. `source_row` gives the table's row for each of `x`.
+    pub(crate) fn mixed_rows<T: Float>(
+        &self,
+        x: ArrayView2<T>,
+        source_row: impl Fn(usize) -> usize,
+    ) -> Result<Mixed<T>> {
+        let code =
+            |(row, index): (usize, usize)| self.categorical[index].levels.codes[source_row(row)];
+        let codes = Array2::from_shape_fn((x.nrows(), self.categorical.len()), code);
+        Mixed::new(x, codes.view()).map_err(|error| self.explain(error))
     }
 
     /// The numeric features as they are.
@@ -162,89 +254,19 @@ impl<'a> Features<'a> {
         let scaler = Scaler::fit(scaling, Input::new(ends.view()).weights(weights.view()))?;
         Ok(scaler.columns().repeat(2).into_iter().collect())
     }
+}
 
-    /// Restates a fault of the matrix by file, line, column name and flag.
-    pub(crate) fn explain(&self, error: CoreError) -> Error {
-        let table = self.table;
-        match error {
-            CoreError::Overflow { row, column } => {
-                let problem = "this value is so large that distances would overflow; \
-                               correct it, or use --scale standard and --precision f64";
-                Error::cell(table, row % table.rows(), self.numeric[column], problem)
-            }
-            CoreError::Underflow { .. } => {
-                Error::data(table, format_args!("{error} with --scale auto"))
-            }
-            CoreError::EmptyColumn { column } => {
-                let name = &table.names()[self.numeric[column]];
-                let problem = "has no value in any row that counts; leave it out with --ignore";
-                Error::data(table, format_args!("column {name:?} {problem}"))
-            }
-            CoreError::Setting { name, value, expected } if !name.contains(' ') => {
-                let flag =
-                    if name == "k" { "-k".into() } else { format!("--{}", name.replace('_', "-")) };
-                Error::Usage(format!("{flag} is {value}, but it must be {expected}"))
-            }
-            CoreError::TooManyClusters { .. } | CoreError::ImpossibleK { k: 0, .. } => {
-                Error::Usage(error.to_string())
-            }
-            _ => Error::data(table, error),
-        }
-    }
-
-    /// Refuses a table with no feature, and says where its columns went.
-    pub(crate) fn require_any(&self) -> Result<()> {
-        if !self.numeric.is_empty() || !self.categorical().is_empty() {
-            return Ok(());
-        }
-        let fates = self.table.names().iter().zip(&self.roles).take(3);
-        let fates: Vec<String> =
-            fates.map(|(name, role)| format!("{name:?}: {}", role.reason)).collect();
-        let problem = format!(
-            "no column is left to cluster ({}); `cluster inspect` lists them all, and --columns keeps one",
-            fates.join("; ")
-        );
-        Err(Error::data(self.table, problem))
-    }
-
-    pub(crate) fn summaries(&self) -> Vec<ColumnSummary> {
-        let summary = |(column, role): (usize, &Role)| ColumnSummary {
-            name: self.table.names()[column].clone(),
-            role: role.kind,
-            reason: role.reason.clone(),
-            missing: self.table.missing(column),
-            weight: matches!(role.kind, RoleKind::Numeric | RoleKind::Categorical).then_some(1.0),
-            hint: role.hint.clone(),
-        };
-        self.roles.iter().enumerate().map(summary).collect()
-    }
-
-    /// What was assumed in reading the file, and text columns that look like something else.
-    pub(crate) fn notices(&self) -> Vec<Notice> {
-        let notes = self.table.notes().iter().map(|note| Notice::new("reading", note));
-        let hints = (self.table.names().iter().zip(&self.roles))
-            .filter(|(_, role)| role.kind != RoleKind::Numeric)
-            .filter_map(|(name, role)| Some(format!("column {name:?}: {}", role.hint.as_ref()?)));
-        notes.chain(hints.map(|hint| Notice::new("column", hint))).collect()
-    }
-
-    /// Names each column that `auto` scaling capped.
-    pub(crate) fn outlier_notices(&self, scaler: &Scaler) -> Vec<Notice> {
-        let columns = self.numeric.iter().zip(&self.values).zip(scaler.columns());
-        let capped = columns.filter(|(_, scale)| scale.capped).map(|((&column, values), scale)| {
-            let rows: Vec<usize> =
-                (0..values.len()).filter(|&row| scale.is_outlier(values[row])).collect();
-            let first = rows.first().map(|&row| self.table.place(row, column).line);
-            let message = format!(
-                "column {:?} has {} beyond 6 standard deviations{}, so it was capped at 3",
-                self.table.names()[column],
-                count(rows.len(), "value"),
-                first.map_or(String::new(), |line| format!(" (first on line {line})")),
-            );
-            Notice::new("outlier", message)
-        });
-        capped.collect()
-    }
+/// `levels` in the codes of `known`. Every level that is not among those gets the next code.
+pub(crate) fn recode(levels: Levels, known: &[String]) -> Levels {
+    let known_codes: HashMap<String, u32> = known.iter().map(|name| fold(name)).zip(0..).collect();
+    let new_code =
+        |name: &String| known_codes.get(&fold(name)).copied().unwrap_or(known.len() as u32);
+    let new_codes: Vec<u32> = levels.names.iter().map(new_code).collect();
+    let codes = levels
+        .codes
+        .iter()
+        .map(|&code| new_codes.get(code as usize).copied().unwrap_or(Levels::MISSING));
+    Levels { names: known.to_vec(), codes: codes.collect() }
 }
 
 fn numbers<'a>(table: &'a Table, columns: &[usize]) -> Result<Vec<&'a [f64]>> {

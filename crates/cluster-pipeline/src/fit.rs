@@ -2,16 +2,38 @@
 
 use std::time::Instant;
 
-use cluster_core::{Float, Scaler, Warning};
+use cluster_core::{Fitted, Float, Mahalanobis, Partition, Report, Scaler, Warning};
 use cluster_kmeans::KMeans;
-use cluster_table::{RoleKind, Table};
+use cluster_table::{Destination, RoleKind, Table};
 use ndarray::Array2;
-use serde_json::{Map, Value};
 
 use crate::{
-    Clustering, Error, FitOptions, Method, Notice, Precision, Result, Scoring, Seconds, Summary,
-    features::Features, method::Outcome, score::Scorer, text::count,
+    Assignments, Distance, Error, FitOptions, Method, Model, Notice, Precision, Result, Scores,
+    Scoring, Seconds, Summary,
+    centers::{self, Centers},
+    features::Features,
+    method::kmeans,
+    score::Scorer,
+    text::count,
 };
+
+/// A clustered table.
+pub struct Clustering<'a> {
+    /// The clusters, the scores and the warnings.
+    pub summary: Summary,
+    /// The result for each row.
+    pub rows: Assignments<'a>,
+    /// What was learned. It assigns the rows of other tables.
+    pub model: Model,
+}
+
+impl Clustering<'_> {
+    /// As [`Assignments::write`], and adds its warnings to the summary.
+    pub fn write(&mut self, to: &Destination) -> Result<()> {
+        self.summary.warnings.extend(self.rows.write(to)?);
+        Ok(())
+    }
+}
 
 /// Clusters a table.
 pub fn fit<'a>(table: &'a Table, options: &FitOptions) -> Result<Clustering<'a>> {
@@ -25,87 +47,105 @@ fn fit_in<'a, T: Float>(table: &'a Table, options: &FitOptions) -> Result<Cluste
     let began = Instant::now();
     let k = cluster_count(options)?;
     let mut features = Features::new(table, &options.roles)?;
-    let (method, why) = Method::choose(options.method, &features)?;
-    method.check(options)?;
+    let (method, why) = Method::choose(options, &features)?;
     if method == Method::Ifcm {
         features.pair_intervals()?;
     }
+    let explain = |error| features.explain(error);
     let scaling = method.scaling(options);
     let (x, scaler) = features.scaled::<T>(scaling)?;
-    let start =
-        options.init.as_ref().map(|init| start_centers(init, &features, &scaler)).transpose()?;
-    let outcome = method.run(&features, &x, k, start, options)?;
+    let mut start =
+        options.init.as_ref().map(|init| centers::starts(init, &features, &scaler)).transpose()?;
+
+    let learns_metric = options.distance == Distance::Mahalanobis;
+    let metric =
+        learns_metric.then(|| kmeans(k, start.clone(), options).learn_metric(features.input(&x)));
+    let metric: Option<Mahalanobis> = metric.transpose().map_err(explain)?;
+    let mut whitened = None;
+    if let Some(metric) = &metric {
+        whitened = Some(metric.whiten(x.view()).map_err(explain)?);
+        start = start.map(|start| metric.whiten(start.view())).transpose().map_err(explain)?;
+    }
+    let seen = whitened.as_ref().unwrap_or(&x);
+    let Fitted { model: learned, partition, report } =
+        method.run(&features, seen, k, start, options)?;
+    let scores_memberships = learned.fuzziness().is_some() && options.scores != Scoring::None;
+    let memberships = (options.memberships || scores_memberships)
+        .then(|| learned.memberships(&features, seen, &partition))
+        .transpose()?;
+    let (numeric, categorical) = features.names();
+    let model = Model {
+        numeric,
+        categorical,
+        scaler: scaler.clone(),
+        metric,
+        precision: options.precision,
+        learned,
+    };
+    let scaled = model.centers().map_err(explain)?;
     let fitted = Instant::now();
 
-    let Outcome { partition, report, .. } = &outcome;
+    let fuzzy = memberships.as_ref().zip(model.learned.fuzziness()).filter(|_| scores_memberships);
+    let prototypes = model.learned.prototypes();
+    let gamma = prototypes.map(|model| model.gamma());
     let mut scorer = Scorer::new(&features, partition.labels(), |_| true);
-    let fuzzy = outcome.fuzziness.and(outcome.memberships.as_ref());
-    scorer.internal(&x, fuzzy, options.scores, options.seed)?;
-    if let Some((memberships, fuzziness)) =
-        fuzzy.zip(outcome.fuzziness).filter(|_| options.scores != Scoring::None)
+    scorer.internal(
+        &x,
+        gamma,
+        fuzzy.map(|(memberships, _)| memberships),
+        options.scores,
+        options.seed,
+    )?;
+    if let Some((memberships, fuzziness)) = fuzzy {
+        scorer.fuzzy(&x, memberships, &scaled, fuzziness);
+    }
+    let (scores, score_notices) =
+        score_against_truth(scorer, &features, &x, &partition, method, options.seed)?;
+
+    let (mut sizes, mut core_sizes) = (vec![0; k], vec![0; k]);
+    for row in (0..table.rows()).filter(|&row| !features.is_empty(row)) {
+        sizes[partition.labels()[row]] += 1;
+        core_sizes[partition.labels()[row]] += usize::from(partition.core()[row]);
+    }
+    let mut columns = features.summaries();
+    for (column, &weight) in
+        features.columns().zip(prototypes.map_or(&[][..], |model| model.weights()))
     {
-        scorer.fuzzy(&x, memberships, &outcome.centers, fuzziness);
+        columns[column].weight = Some(weight);
     }
-    scorer.external(false);
-    scorer.regions(partition.core());
-    if method == Method::ThreeWay && features.column(RoleKind::Truth).is_some() {
-        let explain = |error| features.explain(error);
-        let kmeans = KMeans::new(k).seed(options.seed).fit(features.input(&x)).map_err(explain)?;
-        let margins = kmeans.model.margins(x.view()).map_err(explain)?;
-        scorer.rival_at_core_share(kmeans.partition.labels(), &margins, partition.core());
-    }
-    let (scores, score_notices) = scorer.finish();
-
-    let (mut sizes, mut core_sizes, mut empty) = (vec![0; k], vec![0; k], 0);
-    for (row, (&label, &core)) in partition.labels().iter().zip(partition.core()).enumerate() {
-        if features.is_empty(row) {
-            empty += 1;
-        } else {
-            sizes[label] += 1;
-            core_sizes[label] += usize::from(core);
-        }
-    }
-    let mut warnings = features.notices();
-    warnings.extend(features.outlier_notices(&scaler));
-    if empty > 0 {
-        let message =
-            format!("{} had no value in any feature, and got no cluster", count(empty, "row"));
-        warnings.push(Notice::new("empty-rows", message));
-    }
-    let of_the_fit =
-        report.warnings.iter().filter(|warning| !matches!(warning, Warning::EmptyRows(_)));
-    warnings.extend(of_the_fit.map(|warning| Notice::new(warning.code(), warning)));
-    warnings.extend(score_notices);
-
+    let centers = Centers { features: &features, scaled: &scaled, prototypes };
     let summary = Summary {
         file: table.source_name().into(),
         method,
         why,
         preset: options.preset,
         scale: scaling,
+        distance: options.distance,
         k,
         rows: table.rows(),
         seed: options.seed,
-        columns: features.summaries(),
-        centers: named_centers(&features, &scaler, &outcome),
-        telling_columns: telling_columns(&features, &outcome.centers, &sizes),
+        columns,
+        centers: centers.named(&scaler, &partition),
+        telling_columns: centers.telling_columns(&sizes),
+        warnings: [notices(&features, &scaler, &report), score_notices].concat(),
         sizes,
         core_sizes,
         objective: report.objective,
         iterations: report.iterations,
         converged: report.converged,
-        history: report.history.clone(),
-        fuzziness: outcome.fuzziness,
+        history: report.history,
+        fuzziness: model.learned.fuzziness(),
+        gamma,
         scores,
-        warnings,
         seconds: Seconds {
             read: 0.0,
             fit: (fitted - began).as_secs_f64(),
             score: fitted.elapsed().as_secs_f64(),
         },
     };
-    let memberships = outcome.memberships.filter(|_| options.memberships);
-    Ok(Clustering { summary, features, scaler, outcome: Outcome { memberships, ..outcome } })
+    let memberships = memberships.filter(|_| options.memberships);
+    let rows = Assignments { features, scaler, partition, memberships, unseen: Vec::new() };
+    Ok(Clustering { summary, rows, model })
 }
 
 fn cluster_count(options: &FitOptions) -> Result<usize> {
@@ -123,80 +163,47 @@ fn cluster_count(options: &FitOptions) -> Result<usize> {
     }
 }
 
-/// The rows of `init`, scaled like the data.
-fn start_centers(init: &Table, features: &Features, scaler: &Scaler) -> Result<Array2<f64>> {
-    let mut centers = Array2::zeros((init.rows(), features.numeric.len()));
-    let by_position = !init.dialect().header || !features.table.dialect().header;
-    for (index, (&column, scale)) in features.numeric.iter().zip(scaler.columns()).enumerate() {
-        let name = &features.table.names()[column];
-        let found = match init.names().len() {
-            width if by_position && width == features.numeric.len() => Some(index),
-            width if by_position && width == features.table.names().len() => Some(column),
-            _ => init.column_named(name),
-        };
-        let absent = || {
-            Error::data(init, format_args!("the start centres lack the column {name:?}; add it"))
-        };
-        let found = found.ok_or_else(absent)?;
-        for (row, &value) in init.numbers(found)?.iter().enumerate() {
-            if value.is_nan() {
-                return Err(Error::cell(
-                    init,
-                    row,
-                    found,
-                    "a start centre needs every value; fill it in",
-                ));
-            }
-            centers[[row, index]] = scale.apply(value);
-        }
-    }
-    Ok(centers)
-}
-
-/// The centres in the user's units. In a capped column, each gets back the mean of what capping took
-/// from its rows.
-fn named_centers(
+/// Adds the external and three-way scores, and for three-way clustering its k-means yardstick.
+fn score_against_truth<T: Float>(
+    mut scorer: Scorer,
     features: &Features,
-    scaler: &Scaler,
-    outcome: &Outcome,
-) -> Vec<Map<String, Value>> {
-    let k = outcome.centers.nrows();
-    let mut named = vec![Map::new(); k];
-    for (index, (&column, scale)) in features.numeric.iter().zip(scaler.columns()).enumerate() {
-        let (mut taken, mut weights) = (vec![0.0; k], vec![0.0; k]);
-        if scale.capped {
-            for (row, &value) in
-                features.values[index].iter().enumerate().filter(|(_, value)| !value.is_nan())
-            {
-                let (label, weight) = (outcome.partition.labels()[row], features.weight(row));
-                taken[label] += weight * (value - scale.invert(scale.apply(value)));
-                weights[label] += weight;
-            }
-        }
-        for (cluster, center) in named.iter_mut().enumerate() {
-            let restored =
-                if weights[cluster] > 0.0 { taken[cluster] / weights[cluster] } else { 0.0 };
-            let value = scale.invert(outcome.centers[[cluster, index]]) + restored;
-            center.insert(features.table.names()[column].clone(), value.into());
-        }
+    x: &Array2<T>,
+    partition: &Partition,
+    method: Method,
+    seed: u64,
+) -> Result<(Scores, Vec<Notice>)> {
+    scorer.external(false);
+    scorer.regions(partition.core());
+    if method == Method::ThreeWay && features.column(RoleKind::Truth).is_some() {
+        let explain = |error| features.explain(error);
+        let kmeans =
+            KMeans::new(partition.k()).seed(seed).fit(features.input(x)).map_err(explain)?;
+        let margins = kmeans.model.margins(x.view()).map_err(explain)?;
+        scorer.rival_at_core_share(kmeans.partition.labels(), &margins, partition.core());
     }
-    named
+    Ok(scorer.finish())
 }
 
-/// The features' names, from the one whose centres lie farthest apart to the one where they agree.
-fn telling_columns(features: &Features, centers: &Array2<f64>, sizes: &[usize]) -> Vec<String> {
-    let sizes = ndarray::Array1::from_iter(sizes.iter().map(|&size| size as f64));
-    let spread = |index: usize| {
-        let mean = sizes.dot(&centers.column(index)) / sizes.sum();
-        sizes.dot(&(&centers.column(index) - mean).pow2())
-    };
-    let mut ranked: Vec<(f64, usize)> = features
-        .numeric
-        .iter()
-        .enumerate()
-        .map(|(index, &column)| (spread(index), column))
-        .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    ranked.dedup_by_key(|&mut (_, column)| column);
-    ranked.into_iter().map(|(_, column)| features.table.names()[column].clone()).collect()
+/// The warnings of reading, scaling and fitting, in the user's terms.
+fn notices(features: &Features, scaler: &Scaler, report: &Report) -> Vec<Notice> {
+    let mut notices = [features.notices(), features.outlier_notices(scaler)].concat();
+    let empty = (0..features.table.rows()).filter(|&row| features.is_empty(row)).count();
+    if empty > 0 {
+        let message =
+            format!("{} had no value in any feature, and got no cluster", count(empty, "row"));
+        notices.push(Notice::new("empty-rows", message));
+    }
+    for warning in &report.warnings {
+        let message = match warning {
+            Warning::EmptyRows(_) => continue,
+            Warning::SingleColumn(index) => format!(
+                "the clusters only restate column {:?}; --ignore it to see what the others show",
+                features.name(*index)
+            ),
+            Warning::NotConverged { .. } => format!("{warning} with --max-iter"),
+            _ => warning.to_string(),
+        };
+        notices.push(Notice::new(warning.code(), message));
+    }
+    notices
 }

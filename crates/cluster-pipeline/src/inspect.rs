@@ -3,7 +3,7 @@
 use cluster_table::{Dialect, RoleOptions, Table};
 use serde::Serialize;
 
-use crate::{ColumnSummary, Error, Method, Notice, Result, features::Features};
+use crate::{ColumnSummary, Error, FitOptions, Method, Notice, Result, features::Features};
 
 /// How a table was read.
 #[derive(Debug, Clone, Serialize)]
@@ -27,7 +27,7 @@ pub struct Inspection {
 /// Says how a table was read, without fitting it.
 pub fn inspect(table: &Table, roles: &RoleOptions) -> Result<Inspection> {
     let features = Features::new(table, roles)?;
-    let (method, why) = match Method::choose(None, &features) {
+    let (method, why) = match Method::choose(&FitOptions::default(), &features) {
         Ok((method, why)) => (Some(method), why.into()),
         Err(Error::Data { problem, .. }) => (None, problem),
         Err(other) => return Err(other),

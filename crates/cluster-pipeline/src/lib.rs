@@ -9,7 +9,7 @@
 //! let clustering = fit(&table, &FitOptions { k: Some(2), ..FitOptions::default() })?;
 //!
 //! assert_eq!(clustering.summary.sizes, [3, 2]);
-//! assert_eq!(clustering.label(2), Some(0));
+//! assert_eq!(clustering.rows.label(2), Some(0));
 //! # Ok::<(), cluster_pipeline::Error>(())
 //! ```
 //!
@@ -17,12 +17,15 @@
 //! name options by their command-line flags.
 
 mod added;
+mod centers;
 mod error;
+mod explain;
 mod features;
 mod fit;
 mod impute;
 mod inspect;
 mod method;
+mod model;
 mod options;
 mod rows;
 mod score;
@@ -32,10 +35,13 @@ mod text;
 pub use cluster_core::Scaling;
 pub use cluster_fuzzy::{Fuzziness, Strategy};
 pub use error::{Error, Result};
-pub use fit::fit;
+pub use fit::{Clustering, fit};
 pub use impute::{Imputation, impute};
 pub use inspect::{Inspection, inspect};
-pub use options::{FitOptions, ImputeOptions, Method, Precision, Preset, ScoreOptions, Scoring};
-pub use rows::Clustering;
+pub use model::Model;
+pub use options::{
+    Distance, FitOptions, ImputeOptions, Method, Precision, Preset, ScoreOptions, Scoring,
+};
+pub use rows::Assignments;
 pub use score::{ScoreReport, score};
 pub use summary::{ColumnSummary, Notice, Scores, Seconds, Summary};

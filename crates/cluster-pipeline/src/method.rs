@@ -1,22 +1,14 @@
 //! Choosing a method, and turning options into its settings.
 
-use cluster_core::{Fitted, Float, Partition, Report, Scaling};
-use cluster_fuzzy::{DiWifcm, FuzzyCMeans, NeighborIntervals};
+use cluster_core::{Fitted, Float, Scaling};
+use cluster_fuzzy::{DiWifcm, Fkp, FuzzyCMeans, KPrototypes, NeighborIntervals, Prototypes, Wfkp};
 use cluster_kmeans::{KMeans, Start};
 use cluster_threeway::{Columns, ThreeWay};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
-use crate::{Error, FitOptions, Method, Preset, Result, features::Features};
-
-/// What every method gives, in scaled units.
-pub(crate) struct Outcome {
-    pub(crate) partition: Partition,
-    pub(crate) report: Report,
-    pub(crate) centers: Array2<f64>,
-    /// Rows by clusters, if the method is fuzzy or they were asked for.
-    pub(crate) memberships: Option<Array2<f64>>,
-    pub(crate) fuzziness: Option<f64>,
-}
+use crate::{
+    Distance, Error, FitOptions, Method, Preset, Result, features::Features, model::Learned,
+};
 
 impl Preset {
     pub(crate) fn intervals(self, neighbors: Option<usize>) -> NeighborIntervals {
@@ -26,22 +18,53 @@ impl Preset {
     }
 }
 
+/// The settings that every method has, by the same names.
+macro_rules! settings {
+    ($preset:ident, $settings:ident, $k:expr, $start:expr, $options:expr) => {
+        (if $options.preset == Preset::Paper { $preset::paper($k) } else { $preset::new($k) })
+            .seed($options.seed)
+            .set($start.map(Start::Given), $settings::start)
+            .set($options.n_init, $settings::n_init)
+            .set($options.max_iter, $settings::max_iter)
+            .set($options.tol, $settings::tol)
+    };
+}
+
+/// The k-means that these options describe.
+pub(crate) fn kmeans(k: usize, start: Option<Array2<f64>>, options: &FitOptions) -> KMeans {
+    settings!(KMeans, KMeans, k, start, options)
+}
+
 impl Method {
+    const MIXED: &[Self] = &[Self::Wfkp, Self::Fkp, Self::Kprototypes];
+
     /// The method for a table, and why.
-    pub(crate) fn choose(asked: Option<Self>, features: &Features) -> Result<(Self, &'static str)> {
+    pub(crate) fn choose(
+        options: &FitOptions,
+        features: &Features,
+    ) -> Result<(Self, &'static str)> {
         features.require_any()?;
-        let (method, why) = match asked {
+        let (method, why) = match options.method {
             Some(method) => (method, "as asked"),
+            None if !features.categorical.is_empty() => {
+                (Self::Wfkp, "because some features are categories")
+            }
+            None if options.distance == Distance::Mahalanobis => {
+                (Self::Kmeans, "for Mahalanobis distance")
+            }
             None => (Self::ThreeWay, "because every feature is numeric"),
         };
-        if let Some(&column) = features.categorical().first() {
-            let name = &features.table.names()[column];
+        if let Some(column) =
+            features.categorical.first().filter(|_| !Self::MIXED.contains(&method))
+        {
+            let name = &features.table.names()[column.column];
             let problem = format!(
                 "column {name:?} holds categories, and {method} takes only numbers; \
-                 leave it out with --ignore, or name it with --truth"
+                 use --method wfkp, or leave the column out with --ignore or --truth"
             );
             return Err(Error::data(features.table, problem));
         }
+        method.check(options)?;
         Ok((method, why))
     }
 
@@ -56,15 +79,22 @@ impl Method {
     }
 
     /// Refuses an option that this method would ignore.
-    pub(crate) fn check(self, options: &FitOptions) -> Result<()> {
+    fn check(self, options: &FitOptions) -> Result<()> {
         let three_way: &[Self] = &[Self::ThreeWay];
+        let fuzzy = &[Self::Fcm, Self::Ifcm, Self::DiWifcm, Self::Fkp, Self::Wfkp];
         let particular = [
             ("--runs", options.runs.is_some(), three_way),
             ("--attributes", options.attributes.is_some(), three_way),
             ("--core", options.core.is_some(), three_way),
-            ("--fuzziness", options.fuzziness.is_some(), &[Self::Fcm, Self::Ifcm, Self::DiWifcm]),
+            ("--fuzziness", options.fuzziness.is_some(), fuzzy),
             ("--missing-strategy", options.missing_strategy.is_some(), &[Self::Fcm, Self::Ifcm]),
             ("--neighbors", options.neighbors.is_some(), &[Self::DiWifcm]),
+            ("--gamma", options.gamma.is_some(), Self::MIXED),
+            (
+                "--distance mahalanobis",
+                options.distance == Distance::Mahalanobis,
+                &[Self::Kmeans, Self::Fcm],
+            ),
         ];
         match particular.into_iter().find(|(_, given, takers)| *given && !takers.contains(&self)) {
             Some((flag, _, takers)) => Err(Error::Usage(format!(
@@ -75,6 +105,7 @@ impl Method {
         }
     }
 
+    /// Fits the scaled numbers `x`, with the categories of `features` if the method takes them.
     pub(crate) fn run<T: Float>(
         self,
         features: &Features,
@@ -82,80 +113,53 @@ impl Method {
         k: usize,
         start: Option<Array2<f64>>,
         options: &FitOptions,
-    ) -> Result<Outcome> {
-        // The settings that every method has, by the same names.
-        macro_rules! settings {
-            ($method:ident) => {
-                (if options.preset == Preset::Paper { $method::paper(k) } else { $method::new(k) })
-                    .seed(options.seed)
-                    .set(start.map(Start::Given), $method::start)
-                    .set(options.n_init, $method::n_init)
-                    .set(options.max_iter, $method::max_iter)
-                    .set(options.tol, $method::tol)
-            };
-        }
-        let input = features.input(x);
-        macro_rules! fuzzy {
-            ($settings:expr) => {{
-                let explain = |error| features.explain(error);
-                let Fitted { model, partition, report } = $settings.fit(input).map_err(explain)?;
-                let memberships = Some(model.memberships(x.view()).map_err(explain)?);
-                let (centers, fuzziness) = (model.centers(), Some(model.fuzziness()));
-                Ok(Outcome { partition, report, centers, memberships, fuzziness })
-            }};
-        }
+    ) -> Result<Fitted<Learned>> {
+        let (input, explain) = (features.input(x), |error| features.explain(error));
+        let mixed = |settings: Prototypes| {
+            let settings = settings
+                .set(options.fuzziness, Prototypes::fuzziness)
+                .set(options.gamma, Prototypes::gamma);
+            let rows = features.mixed(x)?;
+            Ok(keep(settings.fit(rows.input_like(&input)).map_err(explain)?, Learned::Prototypes))
+        };
         match self {
-            Self::Fcm | Self::Ifcm => {
-                let settings =
-                    settings!(FuzzyCMeans).set(options.fuzziness, FuzzyCMeans::fuzziness);
-                fuzzy!(settings.set(options.missing_strategy, FuzzyCMeans::strategy))
-            }
-            Self::DiWifcm => {
-                let settings = settings!(DiWifcm).set(options.fuzziness, DiWifcm::fuzziness);
-                fuzzy!(settings.intervals(options.preset.intervals(options.neighbors)))
-            }
             Self::Kmeans => {
-                let fit = settings!(KMeans).fit(input).map_err(|error| features.explain(error))?;
-                let Fitted { model, partition, report } = fit;
-                let belongs =
-                    |(row, cluster): (usize, usize)| f64::from(partition.labels()[row] == cluster);
-                let memberships =
-                    options.memberships.then(|| Array2::from_shape_fn((x.nrows(), k), belongs));
-                Ok(Outcome {
-                    partition,
-                    report,
-                    centers: model.centers(),
-                    memberships,
-                    fuzziness: None,
-                })
+                Ok(keep(kmeans(k, start, options).fit(input).map_err(explain)?, Learned::Kmeans))
             }
             Self::ThreeWay => {
-                let explain = |error| match error {
-                    cluster_threeway::Error::Core(error) => features.explain(error),
-                    other => Error::data(features.table, other),
-                };
-                let settings = settings!(ThreeWay)
+                let settings = settings!(ThreeWay, ThreeWay, k, start, options)
                     .set(options.runs, ThreeWay::runs)
                     .set(options.attributes.map(Columns::Share), ThreeWay::columns)
                     .set(options.core, ThreeWay::core);
-                let Fitted { model, partition, report } = settings.fit(input).map_err(explain)?;
-                let votes = options
-                    .memberships
-                    .then(|| model.votes(x.view()))
-                    .transpose()
-                    .map_err(explain)?;
-                let shares =
-                    |votes: Array2<f64>| &votes / &votes.sum_axis(Axis(1)).insert_axis(Axis(1));
-                Ok(Outcome {
-                    partition,
-                    report,
-                    centers: model.centers(),
-                    memberships: votes.map(shares),
-                    fuzziness: None,
-                })
+                Ok(keep(
+                    settings.fit(input).map_err(|error| features.explain_three_way(error))?,
+                    Learned::ThreeWay,
+                ))
             }
+            Self::Fcm | Self::Ifcm => {
+                let settings = settings!(FuzzyCMeans, FuzzyCMeans, k, start, options)
+                    .set(options.fuzziness, FuzzyCMeans::fuzziness)
+                    .set(options.missing_strategy, FuzzyCMeans::strategy);
+                Ok(keep(settings.fit(input).map_err(explain)?, Learned::Fuzzy))
+            }
+            Self::DiWifcm => {
+                let settings = settings!(DiWifcm, DiWifcm, k, start, options)
+                    .set(options.fuzziness, DiWifcm::fuzziness)
+                    .intervals(options.preset.intervals(options.neighbors));
+                Ok(keep(settings.fit(input).map_err(explain)?, Learned::DiWifcm))
+            }
+            Self::Kprototypes => mixed(settings!(KPrototypes, Prototypes, k, start, options)),
+            Self::Fkp => mixed(settings!(Fkp, Prototypes, k, start, options)),
+            Self::Wfkp => mixed(settings!(Wfkp, Prototypes, k, start, options)),
         }
     }
+}
+
+fn keep<M>(
+    Fitted { model, partition, report }: Fitted<M>,
+    wrap: fn(M) -> Learned,
+) -> Fitted<Learned> {
+    Fitted { model: wrap(model), partition, report }
 }
 
 trait Set: Sized {

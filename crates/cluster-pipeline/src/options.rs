@@ -43,6 +43,10 @@ pub struct FitOptions {
     pub missing_strategy: Option<Strategy>,
     /// DI-WIFCM: the number of neighbours that fill a gap.
     pub neighbors: Option<usize>,
+    /// Mixed methods: the weight of categorical against numeric columns.
+    pub gamma: Option<f64>,
+    /// The distance between numeric rows.
+    pub distance: Distance,
     /// The precision of distances.
     pub precision: Precision,
     /// How much to spend on internal scores.
@@ -58,6 +62,8 @@ pub struct ScoreOptions {
     pub roles: RoleOptions,
     /// How to scale numeric columns.
     pub scale: Scaling,
+    /// What a mismatch adds to a squared distance; by default as in a fit.
+    pub gamma: Option<f64>,
     /// The seed of the silhouette's sample.
     pub seed: u64,
     /// How much to spend on internal scores.
@@ -94,12 +100,29 @@ pub enum Method {
     Ifcm,
     /// Fuzzy c-means on neighbour intervals with density weights.
     DiWifcm,
+    /// k-prototypes, for numbers and categories.
+    Kprototypes,
+    /// Fuzzy k-prototypes.
+    Fkp,
+    /// Fuzzy k-prototypes with learned column weights.
+    Wfkp,
 }
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
+}
+
+/// The distance between numeric rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Distance {
+    /// Straight-line distance.
+    #[default]
+    Euclidean,
+    /// Distance by the covariance within clusters, for long or tilted groups. It needs complete rows.
+    Mahalanobis,
 }
 
 /// A set of settings.

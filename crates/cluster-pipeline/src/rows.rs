@@ -2,35 +2,36 @@
 
 use cluster_core::{Partition, Scaler};
 use cluster_table::{Cell, Destination, Edits, NewColumn};
+use ndarray::Array2;
 
 use crate::{
-    Notice, Result, Summary,
+    Notice, Result,
     added::{ADDED, membership_name},
     features::Features,
-    method::Outcome,
 };
 
-/// A clustered table.
-pub struct Clustering<'a> {
-    /// The clusters, the scores and the warnings.
-    pub summary: Summary,
+/// The cluster of each row of a table.
+pub struct Assignments<'a> {
     pub(crate) features: Features<'a>,
     pub(crate) scaler: Scaler,
-    pub(crate) outcome: Outcome,
+    pub(crate) partition: Partition,
+    pub(crate) memberships: Option<Array2<f64>>,
+    /// Whether each row has a level that the fit never saw. Empty if none can.
+    pub(crate) unseen: Vec<bool>,
 }
 
-impl Clustering<'_> {
+impl Assignments<'_> {
     /// A row's cluster, or `None` if the row has no value in any feature.
     pub fn label(&self, row: usize) -> Option<usize> {
-        (!self.features.is_empty(row)).then(|| self.outcome.partition.labels()[row])
+        (!self.features.is_empty(row)).then(|| self.partition.labels()[row])
     }
 
     /// Every row's confidence and region. It means nothing for a row that has no [label](Self::label).
     pub fn partition(&self) -> &Partition {
-        &self.outcome.partition
+        &self.partition
     }
 
-    /// What is unusual about a row: `empty`, `incomplete` or `outlier`.
+    /// What is unusual about a row: `empty`, `incomplete`, `outlier` or `unseen-level`.
     pub fn flags(&self, row: usize) -> impl Iterator<Item = &'static str> + use<> {
         let empty = self.features.is_empty(row);
         let mut columns = self.scaler.columns().iter().zip(&self.features.values);
@@ -41,24 +42,25 @@ impl Clustering<'_> {
                 columns.any(|(scale, values)| scale.capped && scale.is_outlier(values[row])),
                 "outlier",
             ),
+            (self.unseen.get(row) == Some(&true), "unseen-level"),
         ];
         flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag))
     }
 
     /// Writes every input row, followed by its cluster, confidence, region, other clusters and flags,
     /// and its memberships if the fit kept them. A name that the table already has gets a suffix,
-    /// and the summary a warning.
-    pub fn write(&mut self, to: &Destination) -> Result<()> {
+    /// and a warning comes back.
+    pub fn write(&self, to: &Destination) -> Result<Vec<Notice>> {
         let table = self.features.table;
         table.write(to, &Edits { append: self.new_columns(), ..Edits::default() })?;
-        for name in ADDED.into_iter().filter(|&name| table.free_name(name) != name) {
-            let message = format!(
+        let renamed = ADDED.into_iter().filter(|&name| table.free_name(name) != name);
+        let message = |name| {
+            format!(
                 "the table has a column {name:?}, so the new one is {:?}",
                 table.free_name(name)
-            );
-            self.summary.warnings.push(Notice::new("renamed-column", message));
-        }
-        Ok(())
+            )
+        };
+        Ok(renamed.map(|name| Notice::new("renamed-column", message(name))).collect())
     }
 
     fn new_columns(&self) -> Vec<NewColumn<'_>> {
@@ -80,7 +82,7 @@ impl Clustering<'_> {
                 write: Box::new(|row, cell| joined(cell, self.flags(row), Cell::text)),
             },
         ];
-        if let Some(memberships) = &self.outcome.memberships {
+        if let Some(memberships) = &self.memberships {
             columns.extend((0..partition.k()).map(|cluster| {
                 self.if_labelled(membership_name(cluster), move |row, cell| {
                     cell.number(memberships[[row, cluster]])

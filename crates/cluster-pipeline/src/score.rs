@@ -1,6 +1,6 @@
 //! Scoring labels, whether a fit has just made them or the table holds them.
 
-use cluster_core::{Error::Overflow, Float, random::generator};
+use cluster_core::{Error::Overflow, Float, Mixed, mixed::Points, random::generator};
 use cluster_metrics::{self as metrics, Contingency};
 use cluster_table::{Levels, RoleKind, Table};
 use ndarray::{Array2, Axis, CowArray, Ix2};
@@ -45,10 +45,16 @@ pub fn score(table: &Table, options: &ScoreOptions) -> Result<ScoreReport> {
         warnings.push(Notice::new("unlabelled-rows", message));
     }
     if options.scores != Scoring::None && features.require_any().is_ok() {
-        crate::Method::choose(None, &features)?;
         let (x, scaler) = features.scaled::<f64>(options.scale)?;
         warnings.extend(features.outlier_notices(&scaler));
-        scorer.internal(&x, None, options.scores, options.seed)?;
+        let balanced = |rows: Mixed<f64>| {
+            rows.input_like(&features.input(&x))
+                .balanced_gamma()
+                .map_err(|error| features.explain(error))
+        };
+        let gamma = (!features.categorical.is_empty())
+            .then(|| options.gamma.map_or_else(|| balanced(features.mixed(&x)?), Ok));
+        scorer.internal(&x, gamma.transpose()?, None, options.scores, options.seed)?;
     } else if features.column(RoleKind::Truth).is_none() {
         return Err(Error::Usage(
             "there is nothing to score against; add --truth, or allow features".into(),
@@ -137,10 +143,11 @@ impl<'a> Scorer<'a> {
         self.notices.extend(reason.map(|reason| Notice::new("undefined-score", reason)));
     }
 
-    /// With `memberships`, the fuzzy silhouette too.
+    /// With `gamma` the categories count too, and with `memberships` there is the fuzzy silhouette.
     pub(crate) fn internal<T: Float>(
         &mut self,
         x: &Array2<T>,
+        gamma: Option<f64>,
         memberships: Option<&Array2<f64>>,
         scoring: Scoring,
         seed: u64,
@@ -160,16 +167,27 @@ impl<'a> Scorer<'a> {
                 "the silhouette comes from a sample of 20,000 rows; --scores exact uses all";
             self.notices.push(Notice::new("sampled-silhouette", message));
         }
-        let silhouettes =
-            metrics::silhouette_samples(of_rows(x, &sample).view(), &pick(self.labels, &sample));
+        let silhouettes = self.on_points(x, gamma, &sample, |points, labels| {
+            metrics::silhouette_samples(points, labels)
+        })?;
+        if let Err(metrics::Error::Data(error @ cluster_core::Error::Setting { .. })) = silhouettes
+        {
+            return Err(self.features.explain(error));
+        }
         if let Err(metrics::Error::Data(Overflow { row, column })) = silhouettes {
             return Err(self.features.explain(Overflow { row: sample[row], column }));
         }
         let each = || silhouettes.as_ref().map_err(Clone::clone);
         self.record("silhouette", each().map(|each| each.iter().sum::<f64>() / each.len() as f64));
-        let (all, labels) = (of_rows(x, &self.rows), pick(self.labels, &self.rows));
-        self.record("davies_bouldin", metrics::davies_bouldin(all.view(), &labels));
-        self.record("calinski_harabasz", metrics::calinski_harabasz(all.view(), &labels));
+        let (davies_bouldin, calinski_harabasz) =
+            self.on_points(x, gamma, &self.rows, |points, labels| {
+                (
+                    metrics::davies_bouldin(points, labels),
+                    metrics::calinski_harabasz(points, labels),
+                )
+            })?;
+        self.record("davies_bouldin", davies_bouldin);
+        self.record("calinski_harabasz", calinski_harabasz);
         if let Some(memberships) = memberships {
             let weigh = |each: &Vec<f64>| {
                 metrics::weigh_silhouettes(each, of_rows(memberships, &sample).view())
@@ -179,6 +197,24 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
+    fn on_points<T: Float, R>(
+        &self,
+        x: &Array2<T>,
+        gamma: Option<f64>,
+        rows: &[usize],
+        score: impl Fn(Points<T>, &[usize]) -> R,
+    ) -> Result<R> {
+        let (numbers, labels) = (of_rows(x, rows), pick(self.labels, rows));
+        Ok(match gamma {
+            Some(gamma) => score(
+                self.features.mixed_rows(numbers.view(), |index| rows[index])?.points(gamma),
+                &labels,
+            ),
+            None => score(numbers.view().into(), &labels),
+        })
+    }
+
+    /// Xie-Beni is left out where there are categories, since it is defined on numbers.
     pub(crate) fn fuzzy<T: Float>(
         &mut self,
         x: &Array2<T>,
@@ -187,10 +223,12 @@ impl<'a> Scorer<'a> {
         fuzziness: f64,
     ) {
         let (x, memberships) = (of_rows(x, &self.rows), of_rows(memberships, &self.rows));
-        self.record(
-            "xie_beni",
-            metrics::xie_beni(x.view(), memberships.view(), centers.view(), fuzziness),
-        );
+        if self.features.categorical.is_empty() {
+            self.record(
+                "xie_beni",
+                metrics::xie_beni(x.view(), memberships.view(), centers.view(), fuzziness),
+            );
+        }
         self.record("partition_coefficient", metrics::partition_coefficient(memberships.view()));
         self.record("partition_entropy", metrics::partition_entropy(memberships.view()));
     }

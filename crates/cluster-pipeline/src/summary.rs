@@ -5,7 +5,7 @@ use cluster_table::RoleKind;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::{Method, Preset};
+use crate::{Distance, Method, Preset};
 
 /// The clusters of a table, in the user's names and units.
 #[derive(Debug, Clone, Serialize)]
@@ -18,6 +18,8 @@ pub struct Summary {
     pub preset: Preset,
     /// How numeric columns were scaled.
     pub scale: Scaling,
+    /// The distance between numeric rows.
+    pub distance: Distance,
     /// The number of clusters.
     pub k: usize,
     /// The table's rows.
@@ -43,6 +45,9 @@ pub struct Summary {
     /// The fuzzifier of a fuzzy method.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fuzziness: Option<f64>,
+    /// The weight of categorical against numeric columns, for a mixed method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gamma: Option<f64>,
     /// The scores.
     pub scores: Scores,
     /// What the user should know.

@@ -7,7 +7,10 @@ use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use crate::{ColumnSummary, Imputation, Inspection, Notice, Preset, ScoreReport, Scores, Summary};
+use crate::{
+    ColumnSummary, Distance, Imputation, Inspection, Method, Notice, Preset, ScoreReport, Scores,
+    Summary,
+};
 
 /// The table of centres shows as many features as fit this width.
 const WIDTH: usize = 100;
@@ -139,6 +142,28 @@ impl Display for Scores {
 }
 
 impl Summary {
+    /// The learned weights, the heaviest first.
+    fn weights(&self, f: &mut Formatter) -> fmt::Result {
+        const SHOWN: usize = 12;
+        let mut ranked: Vec<_> =
+            self.columns.iter().filter_map(|column| Some((column.weight?, column))).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let each = |cell: fn(f64, &ColumnSummary) -> String| {
+            ranked.iter().take(SHOWN).map(|&(weight, column)| cell(weight, column)).collect()
+        };
+        let cells = [
+            each(|_, column| plain(&column.name)),
+            each(|_, column| column.role.to_string()),
+            each(|weight, _| format!("{weight:.2}")),
+        ];
+        writeln!(f, "\nWhat drives the clusters (1 is average for a column's kind)")?;
+        grid(f, &cells, |column| column < 2)?;
+        if ranked.len() > SHOWN {
+            writeln!(f, "  --json has the other {}.", ranked.len() - SHOWN)?;
+        }
+        Ok(())
+    }
+
     /// The sizes, and the centres in the features that set the clusters apart most.
     fn clusters(&self, f: &mut Formatter) -> fmt::Result {
         let numbers = |values: &[usize]| values.iter().map(usize::to_string).collect::<Vec<_>>();
@@ -187,8 +212,17 @@ impl Display for Summary {
         if let Some(fuzziness) = self.fuzziness {
             write!(f, ", fuzziness {fuzziness}")?;
         }
+        if let Some(gamma) = self.gamma {
+            write!(f, ", gamma {}", aligned(&[gamma])[0])?;
+        }
+        if self.distance == Distance::Mahalanobis {
+            write!(f, ", Mahalanobis distance")?;
+        }
         writeln!(f, ", seed {})\n", self.seed)?;
         self.clusters(f)?;
+        if self.method == Method::Wfkp {
+            self.weights(f)?;
+        }
         write!(f, "\n{}", self.scores)?;
         warnings(f, &self.warnings)
     }
@@ -228,7 +262,7 @@ impl Display for Inspection {
         grid(f, &cells, |column| column != 0 && column != 3)?;
         match self.method {
             Some(method) => writeln!(f, "\nMethod: {method}, {}", self.why)?,
-            None => writeln!(f, "\nNo method takes it yet: {}", plain(&self.why))?,
+            None => writeln!(f, "\nNo method takes it: {}", plain(&self.why))?,
         }
         warnings(f, &self.warnings)
     }

@@ -76,3 +76,22 @@ pub fn assert_near(found: &Array2<f64>, expected: &Array2<f64>, tolerance: f64) 
     assert_eq!(found.dim(), expected.dim());
     assert!((found - expected).iter().all(|error| error.abs() <= tolerance), "{found}\n{expected}");
 }
+
+/// Level codes for rows in `groups`. Each column gives a row its group's own level by chance
+/// `clarity`, and otherwise any of `levels`.
+pub fn categories(
+    groups: &[usize],
+    (columns, levels): (usize, u32),
+    clarity: f64,
+    seed: u64,
+) -> Array2<u32> {
+    let mut random = generator(!seed);
+    let k = groups.iter().max().map_or(0, |last| last + 1);
+    let own = Array2::from_shape_simple_fn((k, columns), || random.random_range(0..levels));
+    Array2::from_shape_fn((groups.len(), columns), |(row, column)| {
+        match random.random_bool(clarity) {
+            true => own[[groups[row], column]],
+            false => random.random_range(0..levels),
+        }
+    })
+}

@@ -5,6 +5,7 @@ use cluster_core::{
     assign::Centers,
     engine::{Merge, RowSource, Trace, in_pool, tasks},
     margin::CORE_MARGIN,
+    pairwise::Measure,
     random::task_generator,
     rows::Rows,
     totals::Totals,
@@ -75,7 +76,11 @@ impl ThreeWay {
             // Checked whole, so that an error names the caller's columns and not a run's.
             rows.localize(centers.view(), self.k)?;
         }
-        let sample = if self.n_init > 1 { search_sample(rows, self.k, self.seed)? } else { None };
+        let sample = if self.n_init > 1 {
+            search_sample(rows, self.k, Measure::Squared, self.seed)?
+        } else {
+            None
+        };
         let member = |number: usize| -> Result<(Member, Trace)> {
             let mut random = task_generator(self.seed, number);
             let (columns, seen) =

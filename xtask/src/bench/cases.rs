@@ -4,9 +4,9 @@ use std::any::type_name;
 
 use anyhow::{Result, ensure};
 use cluster_core::{Fitted, Float};
-use cluster_fuzzy::{DiWifcm, FuzzyCMeans, NeighborIntervals};
+use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, NeighborIntervals, Wfkp};
 use cluster_kmeans::{KMeans, Start};
-use cluster_suite::{blobs, with_gaps};
+use cluster_suite::{blobs, categories, with_gaps};
 use cluster_table::{ReadOptions, Source, Table};
 use cluster_threeway::ThreeWay;
 use ndarray::{Array1, Array2, s};
@@ -18,13 +18,14 @@ use super::{Bench, Timing, peak_memory, row, time};
 type Shape = (usize, usize, usize);
 type Group = fn(&Bench) -> Result<()>;
 
-pub(super) const GROUPS: [(&str, Group); 8] = [
+pub(super) const GROUPS: [(&str, Group); 9] = [
     ("lloyd", |bench| lloyd::<f32>(bench).and_then(|()| lloyd::<f64>(bench))),
     ("gaps", |bench| gaps::<f32>(bench).and_then(|()| gaps::<f64>(bench))),
     ("seeding", seeding),
     ("default", default_fits),
     ("fcm", fcm),
     ("intervals", intervals),
+    ("mixed", mixed),
     ("scores", scores),
     ("read", read),
 ];
@@ -153,6 +154,44 @@ fn intervals(bench: &Bench) -> Result<()> {
         let (ours, peak) = peak_memory(|| time(|| Ok(DiWifcm::new(8).fit(&x)?), objective))?;
         row(&format!("DI-WIFCM, 10% missing, {name}, {peak}"), ours, tenth)?;
         tenth = Some(("ours, a tenth of the rows", ours));
+    }
+    Ok(())
+}
+
+fn mixed(bench: &Bench) -> Result<()> {
+    let k = 8;
+    let data = |rows: usize, levels: u32| -> Result<_> {
+        let (x, groups, _) = bench.data::<f64>((rows, 6, k));
+        let name = format!("{} × (6 + 8 of {levels} levels), {k}", x.nrows());
+        Ok((Mixed::new(x.view(), categories(&groups, (8, levels), 0.5, 0).view())?, name))
+    };
+    let job = |job: &str, rows: &Mixed<f64>| -> Result<_> {
+        Ok(
+            json!({ "job": job, "x": bench.peers.share("x", &rows.view().to_owned())?, "numeric": 6, "k": k }),
+        )
+    };
+
+    // kmodes moves a prototype after every row, so the two paths differ and the answers need not agree.
+    let (rows, name) = data(20_000, 5)?;
+    let start = Start::Given(rows.view().slice(s![..k, ..]).to_owned());
+    let settings = KPrototypes::new(k).gamma(1.0).start(start).max_iter(ITERATIONS).tol(0.0);
+    let (iterations, ours) =
+        (settings.fit(&rows)?.report.iterations, time(|| Ok(settings.fit(&rows)?), objective)?);
+    let ours = Timing { seconds: ours.seconds / iterations as f64, ..ours };
+    bench.compare(
+        &format!("k-prototypes iteration, {name}"),
+        ours,
+        job("kprototypes", &rows)?,
+        None,
+    )?;
+
+    let (rows, name) = data(100_000, 5)?;
+    let ours = time(|| Ok(Wfkp::new(k).fit(&rows)?), objective)?;
+    bench.compare(&format!("default WFKP, {name}"), ours, job("one_hot", &rows)?, None)?;
+    for levels in [5, 5000] {
+        let (rows, name) = data(1_000_000, levels)?;
+        let (ours, peak) = peak_memory(|| time(|| Ok(Wfkp::new(k).fit(&rows)?), objective))?;
+        row(&format!("default WFKP, {name}, {peak}"), ours, None)?;
     }
     Ok(())
 }

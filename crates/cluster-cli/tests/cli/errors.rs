@@ -23,7 +23,7 @@ fn faults_of_the_data_exit_with_1() {
         ("b.csv -k 5", &["k = 5", "4 distinct rows"]),
         ("weights.csv -k 2 --weight w", &["weights.csv, line 3, column \"w\"", "0 or more"]),
         ("constant.csv -k 1", &["no column", "constant"]),
-        ("iris.csv -k 3 --method kmeans", &["species", "--ignore"]),
+        ("iris.csv -k 3 --method kmeans", &["species", "--method wfkp", "--ignore"]),
         ("b.csv -k 3 --init start.csv", &["start.csv", "2 start centres"]),
         ("b.csv --init start.csv", &["start.csv", "\"x\""]),
     ] {

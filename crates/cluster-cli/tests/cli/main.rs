@@ -3,6 +3,7 @@
 mod errors;
 mod fit;
 mod fuzzy;
+mod mixed;
 mod score;
 
 use std::{

@@ -25,6 +25,7 @@ pub use nearest::{Nearest, least};
 pub use panels::{Panels, Strip};
 pub use screen::{Probe, Screen};
 pub use sums::WeightedSums;
+pub use tile::Categories;
 
 use crate::Float;
 

@@ -60,8 +60,8 @@ impl<T: Float, const GAPS: bool> WithSimd for Search<'_, T, GAPS> {
                     panel,
                     self.centers,
                     #[inline(always)]
-                    |simd, sum, cells, center| {
-                        <Squares<GAPS> as Term<T>>::add(simd, sum, cells, center)
+                    |column, sum, cells, center| {
+                        Term::<T>::add(Squares::<GAPS>, simd, column, sum, cells, center)
                     },
                     #[inline(always)]
                     |center, distances| ranking.offer(simd, center, distances),

@@ -322,7 +322,7 @@ impl Search<'_> {
                     &panel[2..],
                     self.words,
                     #[inline(always)]
-                    |simd, sum, cells, center| simd.add_products(sum, cells, center),
+                    |_, sum, cells, center| simd.add_products(sum, cells, center),
                     #[inline(always)]
                     |center, mut sums| {
                         ahead.advance();

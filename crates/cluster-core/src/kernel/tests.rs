@@ -85,9 +85,14 @@ fn shared_distances_match<T: Float>() {
     for_each_case::<T>(|x, panels, centers| {
         let others = matrix::<T>(centers.len() / x.ncols(), x.ncols(), 0.3);
         let mut tile = vec![[T::zero(); STRIP]; others.nrows()];
-        let mut counts = tile.clone();
+        let (mut counts, mut mixed) = (tile.clone(), tile.clone());
         for strip in panels.strips() {
-            strip.shared_distances(others.as_slice().unwrap(), &mut tile);
+            strip.shared_distances(others.as_slice().unwrap(), None, &mut tile);
+            strip.shared_distances(
+                others.as_slice().unwrap(),
+                Some(Categories { first: 1, gamma: 0.5 }),
+                &mut mixed,
+            );
             strip.shared_columns(others.as_slice().unwrap(), &mut counts);
             for (index, other) in others.rows().into_iter().enumerate() {
                 for (lane, row) in (0..strip.len).map(|lane| (lane, x.row(strip.first + lane))) {
@@ -98,6 +103,15 @@ fn shared_distances_match<T: Float>() {
                         squared_distance(&row.to_vec(), &other.to_vec())
                     );
                     assert_eq!(counts[index][lane].widen(), shared as f64);
+                    let mismatches = (&row - &other)
+                        .iter()
+                        .skip(1)
+                        .filter(|difference| difference.abs() > T::zero())
+                        .count();
+                    assert_eq!(
+                        mixed[index][lane].widen(),
+                        squared_distance(&[row[0]], &[other[0]]) + 0.5 * mismatches as f64
+                    );
                 }
             }
         }

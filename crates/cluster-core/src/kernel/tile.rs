@@ -1,7 +1,5 @@
 //! The inner loop: a panel of rows against a few centres at a time.
 
-use std::marker::PhantomData;
-
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
@@ -12,9 +10,11 @@ use crate::Float;
 const TILE: usize = 4;
 
 /// What one column adds to the sum for a row and a centre.
-pub(super) trait Term<T: Float> {
+pub(super) trait Term<T: Float>: Copy {
     fn add<S: Simd>(
+        self,
         simd: S,
+        column: usize,
         sum: T::Vector<S>,
         cells: T::Vector<S>,
         center: T::Vector<S>,
@@ -22,12 +22,15 @@ pub(super) trait Term<T: Float> {
 }
 
 /// The squared difference; with `GAPS`, nothing for a missing cell.
+#[derive(Clone, Copy)]
 pub(super) struct Squares<const GAPS: bool>;
 
 impl<T: Float, const GAPS: bool> Term<T> for Squares<GAPS> {
     #[inline(always)]
     fn add<S: Simd>(
+        self,
         simd: S,
+        _: usize,
         sum: T::Vector<S>,
         cells: T::Vector<S>,
         center: T::Vector<S>,
@@ -39,12 +42,15 @@ impl<T: Float, const GAPS: bool> Term<T> for Squares<GAPS> {
 }
 
 /// For a column that both rows have: the squared difference, or with `COUNT` one.
+#[derive(Clone, Copy)]
 struct Shared<const COUNT: bool>;
 
 impl<T: Float, const COUNT: bool> Term<T> for Shared<COUNT> {
     #[inline(always)]
     fn add<S: Simd>(
+        self,
         simd: S,
+        _: usize,
         sum: T::Vector<S>,
         cells: T::Vector<S>,
         other: T::Vector<S>,
@@ -58,13 +64,43 @@ impl<T: Float, const COUNT: bool> Term<T> for Shared<COUNT> {
     }
 }
 
+/// Which columns hold the codes of levels, and what a mismatch in one adds to a squared distance.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Categories {
+    /// The first such column; all later ones are too.
+    pub first: usize,
+    /// The cost of a mismatch.
+    pub gamma: f64,
+}
+
+impl<T: Float> Term<T> for Categories {
+    #[inline(always)]
+    fn add<S: Simd>(
+        self,
+        simd: S,
+        column: usize,
+        sum: T::Vector<S>,
+        cells: T::Vector<S>,
+        other: T::Vector<S>,
+    ) -> T::Vector<S> {
+        if column < self.first {
+            return Term::<T>::add(Shared::<false>, simd, column, sum, cells, other);
+        }
+        // Two codes that differ do so by at least 1.
+        let square =
+            Term::<T>::add(Shared::<false>, simd, column, T::splat(simd, T::zero()), cells, other);
+        let differs = T::smaller(simd, square, T::splat(simd, T::one()));
+        T::add_product(simd, sum, differs, T::splat(simd, T::narrow(self.gamma)))
+    }
+}
+
 /// Gives `visit` the sums of a panel's rows against each centre, in order. `add` is a [`Term`].
 #[inline(always)]
 pub(super) fn for_each_center<T: Float, S: Simd>(
     simd: S,
     panel: &[Pair<T, S>],
     centers: &[T],
-    add: impl Fn(S, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
+    add: impl Fn(usize, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
     mut visit: impl FnMut(usize, Pair<T, S>),
 ) {
     let columns = panel.len();
@@ -99,7 +135,7 @@ fn tile<T: Float, S: Simd, const COUNT: usize>(
     simd: S,
     panel: &[Pair<T, S>],
     centers: &[T],
-    add: impl Fn(S, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
+    add: impl Fn(usize, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
 ) -> [Pair<T, S>; COUNT] {
     let columns = panel.len();
     let mut rows = [&centers[..columns]; COUNT];
@@ -111,7 +147,7 @@ fn tile<T: Float, S: Simd, const COUNT: usize>(
         for index in 0..COUNT {
             let center = T::splat(simd, rows[index][column]);
             for half in 0..2 {
-                sums[index][half] = add(simd, sums[index][half], panel[column][half], center);
+                sums[index][half] = add(column, sums[index][half], panel[column][half], center);
             }
         }
     }
@@ -129,25 +165,33 @@ impl<T: Float> Strip<'_, T> {
     /// Fills `tile` with the squared distances from these rows to `centers`, a line per centre.
     pub fn distances(self, centers: &[T], tile: &mut [Line<T>]) {
         match self.panels.has_gaps {
-            true => self.fill::<Squares<true>>(centers, tile),
-            false => self.fill::<Squares<false>>(centers, tile),
+            true => self.fill(Squares::<true>, centers, tile),
+            false => self.fill(Squares::<false>, centers, tile),
         }
     }
 
     /// As [`distances`](Self::distances), but to rows that may have gaps too: the sum covers the
-    /// columns that both have.
-    pub fn shared_distances(self, others: &[T], tile: &mut [Line<T>]) {
-        self.fill::<Shared<false>>(others, tile);
+    /// columns that both have. Some of those may be `categories`.
+    pub fn shared_distances(
+        self,
+        others: &[T],
+        categories: Option<Categories>,
+        tile: &mut [Line<T>],
+    ) {
+        match categories {
+            Some(categories) => self.fill(categories, others, tile),
+            None => self.fill(Shared::<false>, others, tile),
+        }
     }
 
     /// Fills `tile` with the number of columns that these rows share with each of `others`.
     pub fn shared_columns(self, others: &[T], tile: &mut [Line<T>]) {
-        self.fill::<Shared<true>>(others, tile);
+        self.fill(Shared::<true>, others, tile);
     }
 
-    fn fill<F: Term<T>>(self, centers: &[T], tile: &mut [Line<T>]) {
+    fn fill<F: Term<T>>(self, term: F, centers: &[T], tile: &mut [Line<T>]) {
         debug_assert_eq!(centers.len(), tile.len() * self.panels.columns);
-        self.panels.arch.dispatch(Fill::<T, F> { strip: self, centers, tile, term: PhantomData });
+        self.panels.arch.dispatch(Fill::<T, F> { strip: self, centers, tile, term });
     }
 }
 
@@ -155,7 +199,7 @@ struct Fill<'a, T, F> {
     strip: Strip<'a, T>,
     centers: &'a [T],
     tile: &'a mut [Line<T>],
-    term: PhantomData<F>,
+    term: F,
 }
 
 impl<T: Float, F: Term<T>> WithSimd for Fill<'_, T, F> {
@@ -172,7 +216,7 @@ impl<T: Float, F: Term<T>> WithSimd for Fill<'_, T, F> {
                 panel,
                 self.centers,
                 #[inline(always)]
-                |simd, sum, cells, center| F::add(simd, sum, cells, center),
+                |column, sum, cells, center| self.term.add(simd, column, sum, cells, center),
                 #[inline(always)]
                 |center, sums| tile[center * panels + index] = sums,
             );

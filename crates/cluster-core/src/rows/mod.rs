@@ -44,10 +44,10 @@ impl<T: Float> Rows<T> {
         input.check()?;
         let x = input.values;
         let weight_unit = input.weight_unit();
-        let counts = |&row: &usize| input.weight(row) / weight_unit > 0.0;
-        let kept: Option<Vec<usize>> = (input.weights.is_some()
-            && !(0..x.nrows()).all(|row| counts(&row)))
-        .then(|| (0..x.nrows()).filter(counts).collect());
+        let kept = input
+            .weights
+            .map(|_| Vec::from_iter(input.counted_rows()))
+            .filter(|kept| kept.len() < x.nrows());
         let len = kept.as_ref().map_or(x.nrows(), Vec::len);
         let source_row = |row: usize| kept.as_ref().map_or(row, |kept| kept[row]);
 
@@ -105,6 +105,15 @@ impl<T: Float> Rows<T> {
     pub fn map_blocks(&self, change: impl Fn(&Block<T>) -> Block<T> + Sync + Send) -> Self {
         let blocks = self.blocks.par_iter().map(change).collect();
         Self { blocks, origin: self.origin.clone() }
+    }
+
+    /// A copy with weight 0 on each incomplete row, and no gaps.
+    pub fn complete(&self) -> Self {
+        self.map_blocks(|block| {
+            let weight = |row| if block.row(row).any(T::is_nan) { 0.0 } else { block.weight(row) };
+            let cells = block.map(|_, _, cell| if cell.is_nan() { T::zero() } else { cell });
+            Block::new(cells, Some((0..block.rows()).map(weight).collect()), block.first)
+        })
     }
 
     /// The block that holds a row, and the row's index in it.

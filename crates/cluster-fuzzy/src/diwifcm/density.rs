@@ -56,7 +56,7 @@ pub fn density_weights<'a, T: Float>(
     let others = rough(&drawn);
     let their_weights: Vec<f32> = drawn.iter().map(|&row| weight(row) as f32).collect();
     let (measure, limit) = match x.iter().any(|cell| cell.is_nan()) {
-        true => (Measure::SharedMean, 1.0 / x.ncols() as f32),
+        true => (Measure::SharedMean(None), 1.0 / x.ncols() as f32),
         false => (Measure::Squared, 1.0),
     };
     let rows_per_drawn = counted.len() as f64 / drawn.len() as f64;

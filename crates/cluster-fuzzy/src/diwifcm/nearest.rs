@@ -26,7 +26,7 @@ pub(super) fn nearest_rows<R: Send>(
     };
     let others = rough(&mut candidates.iter().map(|&row| table.row(row)));
     let panels = Panels::from_rows(&rough(&mut anchors.rows().into_iter()), roots.len());
-    map_anchors(&panels, Measure::SharedSum, |walker| {
+    map_anchors(&panels, Measure::SharedSum(None), |walker| {
         let (first, len) = (walker.strip.first, walker.strip.len);
         let mut searches: Vec<Search> = (first..first + len)
             .map(|row| Search::new(anchors.row(row), column_weights, count))

@@ -8,14 +8,18 @@ use cluster_core::{
     Error, Fitted, Float, Input, Observer, Result, Warning,
     assign::Centers,
     engine::{RowSource, Stop, Trace, in_pool, iterate},
-    rows::{Block, Rows},
+    pairwise::Measure,
+    rows::Rows,
 };
 use cluster_kmeans::{KMeans, Start, search_sample};
 pub use model::FuzzyModel;
 use serde::{Deserialize, Serialize};
 use step::FuzzyStep;
 
-use crate::{Fuzziness, fuzziness::has_collapsed};
+use crate::{
+    Fuzziness,
+    fuzziness::{COLLAPSED, distance_kept, first_that_holds},
+};
 
 /// Fuzzy c-means (FCM).
 ///
@@ -220,7 +224,7 @@ impl FuzzyCMeans {
                 .then(|| kmeans.clone().max_iter(1).converge(rows, step.centers.clone(), observer));
             let means = means.transpose()?;
             let hard = means.as_ref().map_or(&start, |run| &run.centers);
-            let collapse = has_collapsed(hard, &step.centers, rows.columns())
+            let collapse = (distance_kept(hard, &step.centers, rows.columns()) < COLLAPSED)
                 .then_some(Warning::Collapsed { fuzziness: m });
             let model = FuzzyModel {
                 centers: Centers::new(rows.origin(), &step.centers),
@@ -230,34 +234,30 @@ impl FuzzyCMeans {
             Ok(FuzzyRun { model, trace, collapse })
         };
 
-        let mut candidates = self.fuzziness.candidates()?;
-        let last = candidates.pop().expect("there is a candidate");
-        // On a large table a sample rules out the values that plainly collapse.
-        let sample =
-            if candidates.is_empty() { None } else { search_sample(rows, self.k, self.seed)? };
-        for m in candidates {
-            if sample
+        let candidates = self.fuzziness.candidates()?;
+        let sample = if candidates.len() > 1 {
+            search_sample(rows, self.k, Measure::Squared, self.seed)?
+        } else {
+            None
+        };
+        first_that_holds(&candidates, |m| {
+            // On a large table a sample rules out the values that plainly collapse.
+            let is_last = Some(&m) == candidates.last();
+            let trial = sample
                 .as_ref()
-                .map_or(Ok(None), |sample| attempt(sample, m).map(|run| run.collapse))?
-                .is_none()
-            {
-                let run = attempt(rows, m)?;
-                if run.collapse.is_none() {
-                    return Ok(run);
-                }
-            }
-        }
-        attempt(rows, last)
+                .filter(|_| !is_last)
+                .map(|sample| attempt(sample, m))
+                .transpose()?;
+            let run =
+                trial.filter(|run| run.collapse.is_some()).map_or_else(|| attempt(rows, m), Ok)?;
+            Ok((run.collapse.is_none(), run))
+        })
     }
 }
 
 /// The rows with weight 0 on each incomplete one.
 fn complete_rows<T: Float>(rows: &Rows<T>, k: usize) -> Result<Rows<T>> {
-    let complete = rows.map_blocks(|block| {
-        let weight = |row| if block.row(row).any(T::is_nan) { 0.0 } else { block.weight(row) };
-        let cells = block.map(|_, _, cell| if cell.is_nan() { T::zero() } else { cell });
-        Block::new(cells, Some((0..block.rows()).map(weight).collect()), block.first)
-    });
+    let complete = rows.complete();
     match complete.distinct(k) {
         distinct if distinct < k => Err(Error::TooFewCompleteRows { complete: distinct, k }),
         _ => Ok(complete),

@@ -71,7 +71,7 @@ impl FuzzyModel {
             (self.refill(&centers), Margins::new(&centers, input.values.ncols()));
         targets.assign(|block, verdicts| {
             let mut tile = vec![[T::zero(); STRIP]; self.centers.k()];
-            let (mut observed, mut scratch) = (tile.clone(), tile.clone());
+            let mut observed = tile.clone();
             for strip in block.strips() {
                 let was_filled = filled_distances(refill, block, strip, &mut tile);
                 match was_missing {
@@ -86,14 +86,11 @@ impl FuzzyModel {
                     None => observed.copy_from_slice(&tile),
                 }
                 let labels = least(&tile).0;
-                scratch.copy_from_slice(&tile);
-                let objective = refill.softener.weights(&mut scratch, &[T::one(); STRIP]);
+                let (top, objective) = refill.softener.summarize(&tile);
                 verdicts.add_objective(block, strip, &objective);
-                refill.softener.memberships(&mut tile);
                 let margin = margins.measure(&labels, &mut observed);
-                verdicts.set_by_margin(strip, &labels, &observed, &margin, |lane| {
-                    tile[labels[lane]][lane].widen()
-                });
+                verdicts
+                    .set_by_margin(strip, &labels, &observed, &margin, |lane| top[lane].widen());
             }
         })
     }

@@ -7,7 +7,7 @@ use cluster_metrics::misclassified;
 use cluster_suite::with_gaps;
 use ndarray::{Array2, Axis};
 
-use crate::{
+use super::{
     Mean,
     panel::{load, scaled},
 };

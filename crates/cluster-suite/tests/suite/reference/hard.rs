@@ -9,7 +9,7 @@ use cluster_suite::with_gaps;
 use cluster_threeway::ThreeWay;
 use ndarray::{Array2, Axis};
 
-use crate::{
+use super::{
     Mean,
     panel::{Set, load, mean_filled, scaled},
 };

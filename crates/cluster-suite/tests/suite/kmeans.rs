@@ -256,7 +256,7 @@ struct Case {
 
 #[test]
 fn lloyd_from_the_same_start_agrees_with_scikit_learn() {
-    let cases: Vec<Case> = serde_json::from_str(include_str!("oracle/lloyd.json")).unwrap();
+    let cases: Vec<Case> = serde_json::from_str(include_str!("../oracle/lloyd.json")).unwrap();
     assert_eq!(cases.len(), 12);
     for case in cases {
         let (x, weights) = (matrix(&case.x), Array1::from(case.weights));

@@ -3,6 +3,7 @@
 //! A method joins with one line at the end of this file.
 
 use std::{
+    convert::identity,
     ops::ControlFlow,
     path::Path,
     process::Command,
@@ -10,7 +11,9 @@ use std::{
 };
 
 use cluster_core::{Float, Input, Partition, Report, random::generator};
-use cluster_fuzzy::{DiWifcm, FuzzyCMeans, Ifcm, Strategy};
+use cluster_fuzzy::{
+    DiWifcm, Fkp, FuzzyCMeans, Ifcm, KPrototypes, MISSING_LEVEL, Mixed, MixedInput, Strategy, Wfkp,
+};
 use cluster_kmeans::KMeans;
 use cluster_suite::{blobs, column, with_gaps};
 use cluster_threeway::ThreeWay;
@@ -258,13 +261,38 @@ fn no_crate_uses_unsafe_or_opts_out_of_the_lints() {
     }
 }
 
-fn as_they_are<T: Float>(x: ArrayView2<T>) -> CowArray<T, Ix2> {
+type Matrix<'a, T> = CowArray<'a, T, Ix2>;
+
+fn as_they_are<T: Float>(x: ArrayView2<T>) -> Matrix<T> {
     x.into()
 }
 
 /// Each cell as both ends of an interval.
-fn as_intervals<T: Float>(x: ArrayView2<T>) -> Array2<T> {
-    concatenate![Axis(1), x, x]
+fn as_intervals<T: Float>(x: ArrayView2<T>) -> Matrix<T> {
+    concatenate![Axis(1), x, x].into()
+}
+
+/// The numbers, and two categories made of their fractions, which no shift or column order changes.
+fn as_mixed<T: Float>(x: ArrayView2<T>) -> Mixed<T> {
+    let levels = Array2::from_shape_fn((x.nrows(), 2 * x.ncols().min(1)), |(row, column)| {
+        let cells = x.row(row).into_iter().filter(|cell| cell.is_finite());
+        let sum =
+            cells.map(|cell| (cell.widen().rem_euclid(1.0) * 64.0) as u32).reduce(|a, b| a + b);
+        sum.map_or(MISSING_LEVEL, |sum| sum % [2, 5][column])
+    });
+    Mixed::new(x, levels.view()).unwrap()
+}
+
+fn view_of<'a, T>(values: &'a Matrix<T>) -> ArrayView2<'a, T> {
+    values.view()
+}
+
+fn numeric_input<'a, T: Float>(values: &'a Matrix<T>, like: &Input<'a, T>) -> Input<'a, T> {
+    like.with_values(values.view())
+}
+
+fn mixed_input<'a, T: Float>(values: &'a Mixed<T>, like: &Input<'a, T>) -> MixedInput<'a, T> {
+    values.input_like(like)
 }
 
 macro_rules! invariants {
@@ -275,11 +303,12 @@ macro_rules! invariants {
         }
     )+};
     ($method:ident, $settings:expr) => {
-        invariants!($method, $settings, as_they_are);
+        invariants!($method, $settings, as_they_are, numeric_input, view_of);
     };
-    // `$prepare` turns a matrix into the kind that the method takes.
-    ($method:ident, $settings:expr, $prepare:ident) => {
-        mod $method {
+    // `$prepare` turns a matrix into the kind that the method takes, and the other two turn that into
+    // the arguments of `fit` and `predict`.
+    ($method:ident, $settings:expr, $prepare:ident, $input:ident, $rows:expr) => {
+mod $method {
             use super::*;
 
             struct It;
@@ -287,12 +316,11 @@ macro_rules! invariants {
             impl Subject for It {
                 fn fit<T: Float>(k: usize, input: Input<T>) -> Result<Outcome<T>, String> {
                     let values = $prepare(input.values);
-                    let weights = input.weights.map(|weights| weights.reborrow());
-                    let input = Input { values: values.view(), weights, observer: input.observer };
-                    let fit = $settings(k).seed(3).fit(input).map_err(|error| error.to_string())?;
+                    let input = $input(&values, &input.with_values(input.values.reborrow()));
+let fit = $settings(k).seed(3).fit(input).map_err(|error| error.to_string())?;
                     let centers = fit.model.centers();
                     let predict: Predict<T> = Box::new(move |x| {
-                        fit.model.predict($prepare(x).view()).map_err(|error| error.to_string())
+                        fit.model.predict($rows(&$prepare(x))).map_err(|error| error.to_string())
                     });
                     Ok(Outcome { partition: fit.partition, report: fit.report, centers, predict })
                 }
@@ -331,6 +359,12 @@ invariants!(fcm_paper, FuzzyCMeans::paper);
 invariants!(fcm_wds, |k| FuzzyCMeans::new(k).strategy(Strategy::Wds));
 invariants!(fcm_ocs, |k| FuzzyCMeans::new(k).strategy(Strategy::Ocs));
 invariants!(fcm_nps, |k| FuzzyCMeans::new(k).strategy(Strategy::Nps));
-invariants!(ifcm, Ifcm::new, as_intervals);
+invariants!(ifcm, Ifcm::new, as_intervals, numeric_input, view_of);
 invariants!(diwifcm, DiWifcm::new);
 invariants!(diwifcm_paper, DiWifcm::paper);
+invariants!(kprototypes, KPrototypes::new, as_mixed, mixed_input, identity);
+invariants!(kprototypes_paper, KPrototypes::paper, as_mixed, mixed_input, identity);
+invariants!(fkp, Fkp::new, as_mixed, mixed_input, identity);
+invariants!(fkp_paper, Fkp::paper, as_mixed, mixed_input, identity);
+invariants!(wfkp, Wfkp::new, as_mixed, mixed_input, identity);
+invariants!(wfkp_paper, Wfkp::paper, as_mixed, mixed_input, identity);

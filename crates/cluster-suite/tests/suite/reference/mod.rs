@@ -5,6 +5,7 @@
 
 mod fuzzy;
 mod hard;
+mod mixed;
 mod panel;
 
 /// The mean of repeated measurements, and their standard deviation.

@@ -233,7 +233,7 @@ struct Case {
 
 #[test]
 fn fits_from_the_same_start_agree_with_scikit_fuzzy_and_numpy() {
-    let cases: Vec<Case> = serde_json::from_str(include_str!("oracle/fuzzy.json")).unwrap();
+    let cases: Vec<Case> = serde_json::from_str(include_str!("../oracle/fuzzy.json")).unwrap();
     assert_eq!(cases.len(), 4);
     for case in cases {
         let (mut x, k, start) =

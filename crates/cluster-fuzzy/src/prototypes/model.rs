@@ -1,0 +1,151 @@
+//! The fitted prototypes and weights, and the labels that they give.
+
+use cluster_core::{
+    Error, Float, Input, Mixed, Partition, Result,
+    assign::{Assigned, Centers, Targets},
+    kernel::{STRIP, least},
+    margin::{Margins, confidence},
+    rows::Rows,
+};
+use ndarray::{Array1, Array2, s};
+
+use super::ruler::{Metric, Ruler, Split, State};
+use crate::membership::{Softener, write_rows};
+
+/// What [`Prototypes`](crate::Prototypes) learned.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PrototypeModel {
+    /// Each prototype's means and modes.
+    pub(super) centers: Centers,
+    pub(super) state: State,
+    pub(super) metric: Metric,
+    pub(super) fuzziness: Option<f64>,
+    /// Whether any training row had each slot.
+    pub(super) seen: Array1<bool>,
+}
+
+impl PrototypeModel {
+    /// The means of the numeric columns, one row per cluster.
+    pub fn centers(&self) -> Array2<f64> {
+        self.centers.to_array().slice(s![.., ..self.metric.levels.numeric()]).to_owned()
+    }
+
+    /// The code of the most frequent level of each categorical column, one row per cluster.
+    pub fn modes(&self) -> Array2<u32> {
+        self.centers
+            .to_array()
+            .slice(s![.., self.metric.levels.numeric()..])
+            .mapv(|code| code as u32)
+    }
+
+    /// For each categorical column: clusters by codes, the frequency of each level.
+    pub fn frequencies(&self) -> Vec<Array2<f64>> {
+        let of_column = |slots: std::ops::Range<usize>| {
+            let mut table = Array2::zeros((self.state.k(), slots.len() - 1));
+            for cluster in 0..self.state.k() {
+                let own = self.state.frequencies.slice(s![slots.start..slots.end - 1, cluster]);
+                table.row_mut(self.centers.numbering.of(cluster)).assign(&own);
+            }
+            table
+        };
+        self.metric.levels.columns().map(of_column).collect()
+    }
+
+    /// The weight of each column, numeric ones first. Within each kind they average 1.
+    pub fn weights(&self) -> &[f64] {
+        &self.metric.weights
+    }
+
+    /// The `γ` that was used.
+    pub fn gamma(&self) -> f64 {
+        self.metric.gamma
+    }
+
+    /// The fuzzifier that was used, or `None` for hard clusters.
+    pub fn fuzziness(&self) -> Option<f64> {
+        self.fuzziness
+    }
+
+    /// Labels each row with its least dissimilar prototype. Its confidence is its top membership, or
+    /// for hard clusters `(1 + margin) / 2`.
+    pub fn predict<T: Float>(&self, rows: &Mixed<T>) -> Result<Partition> {
+        Ok(self.assign(&self.input(rows)?, None)?.numbered(&self.centers.numbering))
+    }
+
+    /// Each row's membership of each cluster. Every row sums to 1; hard clusters give 0 or 1.
+    pub fn memberships<T: Float>(&self, rows: &Mixed<T>) -> Result<Array2<f64>> {
+        let (ruler, k) = (Ruler::new(&self.state, &self.metric), self.state.k());
+        Targets::new(&self.input(rows)?, &self.centers, None)?.tabulate(|block, table| {
+            let (split, mut tile) = (Split::new(block, &self.metric), vec![[T::zero(); STRIP]; k]);
+            for strip in block.strips() {
+                ruler.measure(&split, strip, &mut tile);
+                let table = &mut table[strip.first * k..];
+                if let Some(m) = self.fuzziness {
+                    Softener::new(m).memberships(&mut tile);
+                    write_rows(&tile, table);
+                } else {
+                    table
+                        .chunks_mut(k)
+                        .zip(least(&tile).0)
+                        .for_each(|(row, label)| row[label] = 1.0);
+                }
+            }
+        })
+    }
+
+    /// Whether each row has a level that no training row had.
+    pub fn has_unseen_level<T: Float>(&self, rows: &Mixed<T>) -> Result<Vec<bool>> {
+        let (cells, levels) = (self.input(rows)?.values, &self.metric.levels);
+        let is_unseen = |row: ndarray::ArrayView1<T>| {
+            let local =
+                row.iter().zip(self.centers.origin()).map(|(cell, origin)| cell.widen() - origin);
+            levels.slots_of(local).any(|slot| self.seen.get(slot) == Some(&false))
+        };
+        Ok(cells.rows().into_iter().map(is_unseen).collect())
+    }
+
+    fn input<'a, T: Float>(&self, rows: &'a Mixed<T>) -> Result<Input<'a, T>> {
+        Error::check_shape(
+            "numeric columns, as in the fit",
+            self.metric.levels.numeric(),
+            rows.numeric(),
+        )?;
+        Error::check_shape(
+            "columns, as in the fit",
+            self.metric.weights.len(),
+            rows.view().ncols(),
+        )?;
+        Ok(Input::new(rows.view()))
+    }
+
+    pub(super) fn assign<T: Float>(
+        &self,
+        input: &Input<T>,
+        packed: Option<&Rows<T>>,
+    ) -> Result<Assigned> {
+        let targets = Targets::new(input, &self.centers, packed)?;
+        let (points, width) = self.state.points(&self.metric);
+        let (ruler, margins) =
+            (Ruler::new(&self.state, &self.metric), Margins::new(&points, width));
+        targets.assign(|block, verdicts| {
+            let (split, mut tile) =
+                (Split::new(block, &self.metric), vec![[T::zero(); STRIP]; self.state.k()]);
+            for strip in block.strips() {
+                ruler.measure(&split, strip, &mut tile);
+                let (labels, distances) = least(&tile);
+                let fuzzy = self.fuzziness.map(|m| Softener::new(m).summarize(&tile));
+                verdicts.add_objective(
+                    block,
+                    strip,
+                    &fuzzy.map_or(distances, |(_, objective)| objective),
+                );
+                let margin = margins.measure(&labels, &mut tile);
+                let confidence = |lane: usize| match &fuzzy {
+                    Some((top, _)) => top[lane].widen(),
+                    None => confidence(1.0, margin[lane].widen()),
+                };
+                verdicts.set_by_margin(strip, &labels, &tile, &margin, confidence);
+            }
+        })
+    }
+}

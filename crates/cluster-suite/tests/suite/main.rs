@@ -1,0 +1,8 @@
+//! One test program, so that the generic methods are compiled once.
+
+mod fuzzy;
+mod invariants;
+mod kmeans;
+mod mixed;
+mod reference;
+mod threeway;
