@@ -10,13 +10,13 @@ use std::{
 };
 
 use args::{Cli, Command, Fit, Printing};
-use clap::Parser;
+use clap::{Parser, error::ErrorKind};
 use cluster_pipeline::{Error, Notice, Result};
 use cluster_table::{Destination, ReadOptions, Source, Table};
 use serde::Serialize;
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match Cli::try_parse().map_err(usage_error).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Table(error)) if error.is_broken_pipe() => ExitCode::SUCCESS,
         Err(error) => {
@@ -25,6 +25,19 @@ fn main() -> ExitCode {
             ExitCode::from(if error.is_usage() { 2 } else { 1 })
         }
     }
+}
+
+/// Clap's message on one line, like every other error. Help and the version are printed as they are.
+fn usage_error(error: clap::Error) -> Error {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let message = error.to_string();
+    let lines = message
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let words: Vec<&str> = lines.flat_map(str::split_whitespace).skip(1).collect();
+    Error::Usage(format!("{}; see --help", words.join(" ")))
 }
 
 fn run(Cli { command, threads, printing }: Cli) -> Result<()> {

@@ -47,8 +47,8 @@ pub enum Error {
 
     /// A cell is so far from the rest of its column that squared distances would overflow.
     #[error(
-        "row {row}, column {column} (counting from 0) is so large that distances would overflow; \
-         scale the column"
+        "row {row}, column {column} (counting from 0) is so far from the rest of its column that \
+         distances would overflow; scale the column"
     )]
     Overflow { row: usize, column: usize },
 
@@ -85,7 +85,7 @@ pub enum Error {
 
     /// The whole-data strategy has too few rows to fit.
     #[error(
-        "wds fits only the complete rows, and {complete} distinct ones are too few for k = {k}; \
+        "wds fits only the complete rows, and k = {k} is more than the {complete} distinct; \
          use the strategy pds, ocs or nps"
     )]
     TooFewCompleteRows { complete: usize, k: usize },

@@ -55,13 +55,20 @@ impl Mahalanobis {
     /// rule of Ledoit and Wolf (2004), so collinear columns, and more columns than rows, work.
     pub fn estimate<'a, T: Float>(input: impl Into<Input<'a, T>>) -> Result<Self> {
         let input = input.into();
-        Self::within(input, &vec![0; input.values.nrows()])
+        Self::pooled(input, &vec![0; input.values.nrows()], |_| 1.0)
     }
 
     /// As [`estimate`](Self::estimate), for the covariance pooled within clusters. The whole table's
     /// covariance would shrink the very directions that separate them. `labels` count from 0.
+    ///
+    /// Past ten rows a column the shrinkage fades, in proportion. It is not needed there, and would
+    /// blur the thin direction of long groups.
     pub fn within<'a, T: Float>(input: impl Into<Input<'a, T>>, labels: &[usize]) -> Result<Self> {
-        let input = input.into();
+        Self::pooled(input.into(), labels, |rows_per_column| (10.0 / rows_per_column).min(1.0))
+    }
+
+    /// `fade` gives the share of the Ledoit-Wolf shrinkage to apply.
+    fn pooled<T: Float>(input: Input<T>, labels: &[usize], fade: fn(f64) -> f64) -> Result<Self> {
         let (count, columns) = input.values.dim();
         Error::check_shape("labels, one for each row", count, labels.len())?;
         let k = labels.iter().max().map_or(1, |last| last.saturating_add(1));
@@ -118,7 +125,8 @@ impl Mahalanobis {
         let noise = (fourth_moment - correlation.pow2().sum()) / observations;
         correlation.diag_mut().fill(0.0);
         let signal = correlation.pow2().sum();
-        correlation *= if noise < signal { 1.0 - (noise / signal).max(1e-8) } else { 0.0 };
+        let shrinkage = if noise < signal { noise / signal } else { 1.0 };
+        correlation *= 1.0 - (shrinkage * fade(observations / columns as f64)).max(1e-8);
         correlation.diag_mut().fill(1.0);
 
         let Cholesky { lower, inverse } =

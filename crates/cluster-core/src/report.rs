@@ -76,7 +76,7 @@ impl fmt::Display for Warning {
         match self {
             Self::NotConverged { max_iter } => write!(
                 f,
-                "the fit was still moving at the limit of {max_iter} iterations; raise the limit"
+                "the fit was still moving at its iteration limit of {max_iter}; raise the limit"
             ),
             Self::EmptyClusters(clusters) => {
                 write!(f, "no row ended up in {}; try a smaller k", named(clusters))

@@ -57,7 +57,7 @@ impl KMeans {
             }
             Ok(metric)
         };
-        let whole = Mahalanobis::estimate(input)?;
+        let whole = Mahalanobis::within(input, &vec![0; input.values.nrows()])?;
         let plain = settle(Mahalanobis::within(input, self.fit(input)?.partition.labels())?)?;
         let whitened: Mahalanobis = settle(refit(&whole)?)?;
         Ok(if whitened.log_volume() < plain.log_volume() { whitened } else { plain })

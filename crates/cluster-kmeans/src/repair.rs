@@ -64,7 +64,7 @@ impl<T: Float> Farthest<T> {
         for (row, (&distance, &label)) in nearest.best.iter().zip(&nearest.labels).enumerate() {
             let weight = block.weight(row);
             let ranks = farthest.rows.get(wanted - 1).is_none_or(|last| distance >= last.distance);
-            if ranks && weight > 0.0 && distance > T::zero() {
+            if ranks && weight > 0.0 && block.is_beyond_rounding(row, distance) {
                 let cells = block.row(row).collect();
                 farthest.insert(FarRow { distance, cells, label: label as usize, weight });
             }

@@ -8,15 +8,17 @@ use cluster_core::{
     random::{generator, task_generator},
     rows::{BLOCK, Rows},
 };
+use ndarray::Array1;
 use rand::RngExt;
 
 use crate::seeding;
 
 /// A sample for a search with `k` clusters, or `None` if the table is small enough to search whole.
 ///
-/// Half of a row's chance comes from its weight and half from its share of the objective under
-/// rough centres, so a small distant group is all but sure to be kept. A drawn row's weight is
-/// divided by its chance, so the objective of the sample is in proportion to that of the table.
+/// A row's chance comes in equal parts from its weight, its share of the objective under rough centres,
+/// and its share of its own rough cluster. So a small distant group is all but sure to be kept, whether
+/// or not a rough centre has found it. A drawn row's weight is divided by its chance, so the objective
+/// of the sample is in proportion to that of the table.
 pub fn search_sample<T: Float>(
     rows: &Rows<T>,
     k: usize,
@@ -46,29 +48,35 @@ fn draw<T: Float>(
     size: usize,
     seed: u64,
 ) -> Result<Option<Rows<T>>> {
-    let distances: Vec<Vec<T>> = rows.sum(|block| {
-        let mut tile = vec![[T::zero(); STRIP]; centers.len() / block.columns()];
+    let k = centers.len() / rows.columns();
+    let nearest: Vec<Vec<(u32, T)>> = rows.sum(|block| {
+        let mut tile = vec![[T::zero(); STRIP]; k];
         let nearest = block.strips().flat_map(|strip| {
             measure.fill(strip, centers, &mut tile);
-            least(&tile).1.into_iter().take(strip.len)
+            let (labels, distances) = least(&tile);
+            labels.into_iter().map(|label| label as u32).zip(distances).take(strip.len)
         });
         vec![nearest.collect()]
     })?;
-    let distances_of = |first: usize| &distances[first / BLOCK];
-    let (total_weight, objective) = rows.sum(|block| {
-        let rows = distances_of(block.first).iter().enumerate();
-        rows.fold((0.0, 0.0), |(total, objective), (row, distance)| {
-            (total + block.weight(row), objective + block.weight(row) * distance.widen())
-        })
+    let (clusters, objective) = rows.sum(|block| {
+        let (mut clusters, mut objective) = (Array1::<f64>::zeros(k), 0.0);
+        for (row, &(label, distance)) in nearest[block.first / BLOCK].iter().enumerate() {
+            clusters[label as usize] += block.weight(row);
+            objective += block.weight(row) * distance.widen();
+        }
+        (clusters, objective)
     })?;
+    let total_weight = clusters.sum();
     let (cells, weights) = rows.sum(|block| {
         let mut random = task_generator(seed, block.first);
         let (mut cells, mut weights) = (Vec::new(), Vec::new());
-        for (row, distance) in distances_of(block.first).iter().enumerate() {
+        for (row, &(label, distance)) in nearest[block.first / BLOCK].iter().enumerate() {
             let weight = block.weight(row);
-            let of_objective =
-                if objective > 0.0 { weight * distance.widen() / objective } else { 0.0 };
-            let chance = (size as f64 * (weight / total_weight + of_objective) / 2.0).min(1.0);
+            let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
+            let shares = weight / total_weight
+                + share(weight * distance.widen(), objective)
+                + share(weight, clusters[label as usize]) / k as f64;
+            let chance = (size as f64 * shares / 3.0).min(1.0);
             if random.random::<f64>() < chance {
                 cells.extend(block.row(row));
                 // Scaled back to about 1, where sums in f32 are safe from overflow.

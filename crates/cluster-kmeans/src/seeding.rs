@@ -1,5 +1,10 @@
 //! Drawing start centres from the rows, for k-means and the methods that start like it.
 
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, HashSet},
+};
+
 use cluster_core::{
     Float, Result,
     engine::{Pass, RowSource},
@@ -32,17 +37,30 @@ pub fn filled<T: Float>(
     })))
 }
 
-/// `k` rows drawn by weight, none twice.
+/// `k` distinct rows drawn by weight.
 pub fn random_rows<T: Float>(rows: &Rows<T>, k: usize, random: &mut Generator) -> Result<Vec<T>> {
-    let weight = |row| {
+    // Each row arrives after an exponential wait whose rate is its weight. The bits of a positive
+    // number sort as it does.
+    let mut arrivals = Vec::with_capacity(rows.count());
+    for block in rows.blocks() {
+        for row in (0..block.rows()).filter(|&row| block.weight(row) > 0.0) {
+            let wait = (1.0 - random.random::<f64>()).ln().abs() / block.weight(row);
+            arrivals.push(Reverse((wait.to_bits(), block.first + row)));
+        }
+    }
+    let (mut arrivals, mut seen) = (BinaryHeap::from(arrivals), HashSet::new());
+    let mut centers = Vec::with_capacity(k * rows.columns());
+    while seen.len() < k
+        && let Some(Reverse((_, row))) = arrivals.pop()
+    {
         let (block, row) = rows.locate(row);
-        block.weight(row)
-    };
-    let drawn = rand::seq::index::sample_weighted(random, rows.count(), weight, k);
-    let drawn = drawn.expect("weights are finite and not negative").into_vec();
-    // If a sample has too few rows, the repeated centres are repaired like any empty cluster.
-    let rows = drawn.iter().cycle().take(k).map(|&row| rows.locate(row));
-    Ok(rows.flat_map(|(block, row)| block.row(row)).collect())
+        if seen.insert(block.row_key(row).collect::<Vec<_>>()) {
+            centers.extend(block.row(row));
+        }
+    }
+    // If there are too few, the centres at the origin are repaired like any empty cluster.
+    centers.resize(k * rows.columns(), T::zero());
+    Ok(centers)
 }
 
 /// Greedy k-means++: each centre is the best of a few rows drawn by their weighted squared distance

@@ -11,7 +11,7 @@ impl Features<'_> {
         let table = self.table;
         match error {
             CoreError::Overflow { row, column } => {
-                let problem = "this value is so large that distances would overflow; \
+                let problem = "this value is so far from the rest that distances would overflow; \
                                correct it, or use --scale standard and --precision f64";
                 Error::cell(table, row % table.rows(), self.numeric[column], problem)
             }
@@ -91,7 +91,8 @@ impl Features<'_> {
                 (0..values.len()).filter(|&row| scale.is_outlier(values[row])).collect();
             let first = rows.first().map(|&row| self.table.place(row, column).line);
             let message = format!(
-                "column {:?} has {} beyond 6 standard deviations{}, so it was capped at 3",
+                "column {:?} has {} beyond 6 standard deviations{}, so it was capped at 3; \
+                 if such values are real, use --scale standard",
                 self.table.names()[column],
                 count(rows.len(), "value"),
                 first.map_or(String::new(), |line| format!(" (first on line {line})")),

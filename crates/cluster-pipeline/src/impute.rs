@@ -32,6 +32,15 @@ pub fn impute(table: &Table, options: &ImputeOptions, to: &Destination) -> Resul
     let settings = options.preset.intervals(options.neighbors).seed(options.seed);
     let neighbors = settings.fit(features.input(&x)).map_err(explain)?;
     let columns = features.numeric.iter().copied().enumerate();
+    // A constant column is no feature, but there is no doubt about its gaps.
+    let constant = |column: usize| {
+        let value = table.numbers(column).ok()?.iter().copied().find(|value| !value.is_nan())?;
+        (features.roles[column].reason == "constant")
+            .then_some((column, Box::new(move |_| value) as Fill))
+    };
+    let edits =
+        Edits { fill: (0..table.names().len()).filter_map(constant).collect(), ..Edits::default() };
+    let of_constants: usize = edits.fill.iter().map(|&(column, _)| table.missing(column)).sum();
     if options.intervals {
         let intervals = neighbors.intervals(x.view()).map_err(explain)?;
         let ends = |(index, column): (usize, usize)| {
@@ -44,19 +53,27 @@ pub fn impute(table: &Table, options: &ImputeOptions, to: &Destination) -> Resul
                 });
             (column, ends.into())
         };
-        table.write(to, &Edits { replace: columns.map(ends).collect(), ..Edits::default() })?;
+        table.write(to, &Edits { replace: columns.map(ends).collect(), ..edits })?;
     } else {
         let filled = &neighbors.impute(x.view()).map_err(explain)?;
         let fill = |(index, column)| (column, Box::new(move |row| filled[[row, index]]) as Fill);
-        table.write(to, &Edits { fill: columns.map(fill).collect(), ..Edits::default() })?;
+        table.write(
+            to,
+            &Edits { fill: columns.map(fill).chain(edits.fill).collect(), ..Edits::default() },
+        )?;
     }
 
     let columns = features.summaries();
     let missing = |role| {
-        columns.iter().filter(|column| column.role == role).map(|column| column.missing).sum()
+        columns
+            .iter()
+            .filter(|column| column.role == role)
+            .map(|column| column.missing)
+            .sum::<usize>()
     };
     let mut warnings = features.notices();
-    let unfilled: usize = missing(RoleKind::Categorical) + missing(RoleKind::Ignored);
+    let unfilled: usize =
+        missing(RoleKind::Categorical) + missing(RoleKind::Ignored) - of_constants;
     if unfilled > 0 {
         let message = format!(
             "left {} in columns that are not numeric features",
@@ -70,5 +87,10 @@ pub fn impute(table: &Table, options: &ImputeOptions, to: &Destination) -> Resul
             format!("{} had no number to compare, and took the column means", count(blank, "row"));
         warnings.push(Notice::new("empty-rows", message));
     }
-    Ok(Imputation { rows: table.rows(), filled: missing(RoleKind::Numeric), columns, warnings })
+    Ok(Imputation {
+        rows: table.rows(),
+        filled: missing(RoleKind::Numeric) + of_constants,
+        columns,
+        warnings,
+    })
 }

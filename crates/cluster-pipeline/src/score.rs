@@ -140,7 +140,8 @@ impl<'a> Scorer<'a> {
             Err(error) => Some(format!("{name} was not computed: {error}")),
         };
         self.scores.0.push((name, score.ok().filter(|value| value.is_finite())));
-        self.notices.extend(reason.map(|reason| Notice::new("undefined-score", reason)));
+        let notice = reason.map(|reason| Notice::new("undefined-score", reason));
+        self.notices.extend(notice.filter(|notice| !self.notices.contains(notice)));
     }
 
     /// With `gamma` the categories count too, and with `memberships` there is the fuzzy silhouette.

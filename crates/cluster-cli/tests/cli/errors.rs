@@ -45,8 +45,10 @@ fn faults_of_the_call_exit_with_2() {
         ("b.csv -k 2 --method kmeans --runs 3", &["--runs", "three-way"]),
         ("b.csv -k 2 -o ./b.csv", &["b.csv", "input"]),
         ("b.csv -k 2 -o - --json", &["--json"]),
+        ("b.csv -k 2 --method best", &["best", "three-way"]),
+        ("b.csv -k 2 --sed 1", &["--seed"]),
     ] {
         scratch.refuses(&format!("fit {arguments}"), 2, words);
     }
-    assert_eq!(scratch.run("fit b.csv -k 2 --method best").status, 2);
+    assert_eq!(scratch.run("fit --help").status, 0);
 }

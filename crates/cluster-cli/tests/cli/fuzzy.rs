@@ -56,6 +56,12 @@ fn impute_fills_only_the_missing_numbers() {
 }
 
 #[test]
+fn impute_fills_a_constant_column_with_its_value() {
+    let Run { out, .. } = Scratch::new().pipe("impute - -o -", "x,y\n1,5\n2,5\n3,?\n");
+    assert_eq!(out, "x,y\n1,5\n2,5\n3,5\n");
+}
+
+#[test]
 fn interval_centres_keep_the_width_of_their_rows() {
     let scratch = Scratch::new();
     scratch.write("t.csv", "a_lo,b,A_hi\n0,5,3\n1,6,4\n10,1,13\n11,2,14\n");

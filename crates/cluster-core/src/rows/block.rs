@@ -74,6 +74,19 @@ impl<T: Float> Block<T> {
         Self::new(self.panels.select(columns), self.weights.clone(), self.first)
     }
 
+    /// The cells of a row as bits that are equal when the cells are, or are both missing.
+    pub fn row_key(&self, row: usize) -> impl Iterator<Item = u64> {
+        // Adding zero turns -0 into 0.
+        self.row(row)
+            .map(|cell| if cell.is_nan() { u64::MAX } else { (cell.widen() + 0.0).to_bits() })
+    }
+
+    /// Whether a squared distance from a row is more than the rounding of a mean of its copies.
+    pub fn is_beyond_rounding(&self, row: usize, distance: T) -> bool {
+        let largest = self.row(row).fold(T::zero(), |largest, cell| largest.max(cell.abs()));
+        distance.widen().sqrt() > 4.0 * T::epsilon().widen() * largest.widen()
+    }
+
     /// The weight of one row.
     #[inline(always)]
     pub fn weight(&self, row: usize) -> f64 {

@@ -6,17 +6,14 @@ use super::Rows;
 use crate::Float;
 
 impl<T: Float> Rows<T> {
-    /// The number of distinct rows, counting no further than `limit`. A missing cell counts as its
-    /// column's origin, which is a typical value.
+    /// The number of distinct rows, counting no further than `limit`.
     pub fn distinct(&self, limit: usize) -> usize {
         let mut seen: HashSet<Vec<u64>> = HashSet::new();
         let mut bits = Vec::new();
         for block in &self.blocks {
             for row in (0..block.rows()).filter(|&row| block.weight(row) > 0.0) {
                 bits.clear();
-                // Adding zero turns -0 into 0.
-                let key = |cell: T| if cell.is_nan() { 0 } else { (cell.widen() + 0.0).to_bits() };
-                bits.extend(block.row(row).map(key));
+                bits.extend(block.row_key(row));
                 if !seen.contains(&bits) {
                     seen.insert(bits.clone());
                 }

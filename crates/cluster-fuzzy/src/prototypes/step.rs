@@ -73,7 +73,9 @@ impl<'a, T: Float> PrototypeStep<'a, T> {
                 .enumerate()
                 .map(|(row, (_, distance))| (distance, row));
             let farthest = rows
-                .filter(|&(distance, row)| distance > T::zero() && block.weight(row) > 0.0)
+                .filter(|&(distance, row)| {
+                    block.weight(row) > 0.0 && block.is_beyond_rounding(row, distance)
+                })
                 .min_by(farther);
             Vec::from_iter(
                 farthest.map(|(distance, row)| (distance, Vec::from_iter(block.row(row)))),

@@ -143,6 +143,11 @@ fn clusters_are_numbered_by_size_and_regions_cover_every_row<M: Subject>() {
     }
 }
 
+fn repeated_rows_still_give_k_clusters<M: Subject>() {
+    let mostly_zero = column(&[[0.0; 60].as_slice(), &[1.0]].concat());
+    assert_eq!(M::fit_rows(2, &mostly_zero).partition.sizes(), [60, 1]);
+}
+
 fn bad_input_is_named<M: Subject>() {
     let refusal = |k, x: &Array2<f64>| M::fit(k, Input::new(x.view())).err().unwrap();
     let repeats = column(&[2.0, 2.0, 2.0, 7.0, 7.0]);
@@ -341,6 +346,7 @@ let fit = $settings(k).seed(3).fit(input).map_err(|error| error.to_string())?;
                     no_input_panics_or_gives_nan::<It, f64>();
                 layout => any_memory_layout_gives_one_result::<It>();
                 column_order => column_order_changes_no_label::<It>();
+                repeats => repeated_rows_still_give_k_clusters::<It>();
                 zero_weight => a_row_of_weight_zero_takes_no_part::<It>();
                 regions => clusters_are_numbered_by_size_and_regions_cover_every_row::<It>();
                 cancel => an_observer_can_cancel::<It>();

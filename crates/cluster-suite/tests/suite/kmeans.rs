@@ -189,6 +189,15 @@ fn the_search_gives_each_group_of_a_grid_its_own_centre() {
 }
 
 #[test]
+fn a_cluster_that_no_row_needs_does_not_keep_the_run_going() {
+    let x = array![[3.0, 3.0, 3.0], [f64::NAN, 3.0, 3.0], [0.1, 2.0, 3.0], [1.0, 1.0, 2.0]] * 0.7;
+    let weights = array![3.0, 0.1, 3.0, 3.0];
+    assert!(
+        KMeans::new(4).fit(Input::new(x.view()).weights(weights.view())).unwrap().report.converged
+    );
+}
+
+#[test]
 fn bad_settings_are_named() {
     let refusal = |settings: KMeans| settings.fit(&column(&B)).unwrap_err().to_string();
     assert!(refusal(KMeans::new(2).tol(f64::NAN)).starts_with("tol is NaN"));

@@ -98,6 +98,30 @@ fn with_only_numbers_they_are_kmeans_and_fuzzy_c_means() {
     );
 }
 
+/// These tables are large enough that every search runs on a sample.
+#[test]
+fn a_tiny_distant_group_survives_the_sample_in_every_method() {
+    for noise in [0.0, 1.0] {
+        let (mut x, mut groups) = blobs::<f64>((100_000, 2, 2), 0.0, 1);
+        x *= noise;
+        (groups[5], groups[77_777]) = (2, 2);
+        x.column_mut(0)
+            .iter_mut()
+            .zip(&groups)
+            .for_each(|(cell, &group)| *cell += [0.0, 20.0, 1e5][group]);
+        let rows = Mixed::new(x.view(), column(&groups).mapv(|group| group as u32).view()).unwrap();
+        for seed in 0..3 {
+            let mut found = Vec::from(
+                PRESETS.map(|preset| preset(3).gamma(1.0).seed(seed).fit(&rows).unwrap().partition),
+            );
+            found.push(KMeans::new(3).seed(seed).fit(&x).unwrap().partition);
+            found.push(FuzzyCMeans::new(3).seed(seed).fit(&x).unwrap().partition);
+            found.push(cluster_threeway::ThreeWay::new(3).seed(seed).fit(&x).unwrap().partition);
+            assert!(found.iter().all(|found| accuracy(&groups, found.labels()) == Ok(1.0)));
+        }
+    }
+}
+
 #[test]
 fn only_categories_work_too() {
     let groups = blobs::<f64>((300, 0, 3), 0.0, 3).1;
@@ -318,7 +342,7 @@ fn mahalanobis_finds_iris_and_long_parallel_groups() {
                 + [1.0, -1.0][column] * (noise[[row, 1]] + 10.0 * groups[row] as f64)
         };
         let x = Array2::from_shape_fn((600, 2), along_the_diagonal);
-        assert_eq!(mahalanobis_accuracy(&x, &groups, k), 1.0);
+        assert_eq!(mahalanobis_accuracy(&x, &groups, k), 1.0, "k = {k}, seed {seed}");
         assert!(
             accuracy(&groups, KMeans::new(k).fit(&x).unwrap().partition.labels()).unwrap() < 0.6
         );
