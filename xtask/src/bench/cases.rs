@@ -79,12 +79,11 @@ fn lloyd<T: Float>(bench: &Bench) -> Result<()> {
 fn gaps<T: Float>(bench: &Bench) -> Result<()> {
     for &shape @ (.., k) in &SHAPES[..3] {
         let (x, _, name) = bench.data::<T>(shape);
-        let (gappy, whole) = (time_lloyd(&with_gaps(&x, 0.2, 0), &x, k)?, time_lloyd(&x, &x, k)?);
-        row(
-            &format!("Lloyd iteration, 20% missing, {name}"),
-            gappy,
-            Some(("ours, none missing", whole)),
-        )?;
+        let whole = Some(("ours, none missing", time_lloyd(&x, &x, k)?));
+        for percent in [10, 20] {
+            let gappy = time_lloyd(&with_gaps(&x, f64::from(percent) / 100.0, 0), &x, k)?;
+            row(&format!("Lloyd iteration, {percent}% missing, {name}"), gappy, whole)?;
+        }
     }
     Ok(())
 }

@@ -33,6 +33,13 @@ const RANGE: f32 = 1e18;
 #[derive(Debug)]
 pub struct Probe<T> {
     centers: Vec<T>,
+    /// The centres rounded for complete blocks, and, if any block has gaps, for those.
+    whole: Rounded,
+    gappy: Option<Rounded>,
+}
+
+#[derive(Debug)]
+struct Rounded {
     columns: usize,
     /// The value of a missing cell's flag, if rows may have any. It is about the size of a centre's
     /// cells, so that neither half of a vector drowns the other.
@@ -58,9 +65,9 @@ impl<T: Float> Probe<T> {
     pub fn new(centers: &[T], columns: usize, gaps: bool) -> Self {
         let typical =
             centers.iter().map(|cell| cell.widen().abs()).sum::<f64>() / centers.len() as f64;
-        let flag = gaps.then_some((typical as f32).max(1.0 / RANGE));
-        let mut probe =
-            Self { centers: Vec::new(), columns, flag, words: Vec::new(), terms: Vec::new() };
+        let rounded = |flag| Rounded { columns, flag, words: Vec::new(), terms: Vec::new() };
+        let gappy = gaps.then(|| rounded(Some((typical as f32).max(1.0 / RANGE))));
+        let mut probe = Self { centers: Vec::new(), whole: rounded(None), gappy };
         probe.move_to(centers.to_vec());
         probe
     }
@@ -72,15 +79,26 @@ impl<T: Float> Probe<T> {
 
     /// Replaces the centres. Screens that were made for this probe stay valid.
     pub fn move_to(&mut self, centers: Vec<T>) {
+        self.gappy.iter_mut().chain([&mut self.whole]).for_each(|rounded| rounded.round(&centers));
         self.centers = centers;
+    }
+
+    fn rounded_for(&self, rows: &Panels<T>) -> Option<&Rounded> {
+        let rounded = if rows.has_gaps { self.gappy.as_ref()? } else { &self.whole };
+        (!rounded.words.is_empty()).then_some(rounded)
+    }
+}
+
+impl Rounded {
+    fn round<T: Float>(&mut self, centers: &[T]) {
         self.words.clear();
         self.terms.clear();
-        let k = self.centers.len() / self.columns;
+        let k = centers.len() / self.columns;
         let pays = self.columns * size_of::<T>() >= 64 && k * size_of::<T>() >= 128;
         if !pays || self.columns > 8192 || k > 1 << 16 {
             return;
         }
-        for center in self.centers.chunks_exact(self.columns) {
+        for center in centers.chunks_exact(self.columns) {
             let mut cells: Vec<f64> = center.iter().map(|cell| cell.widen()).collect();
             let squared_length = |cells: &[f64]| cells.iter().map(|cell| cell * cell).sum::<f64>();
             let own = squared_length(&cells) as f32;
@@ -127,7 +145,7 @@ fn word(low: f32, high: f32) -> f32 {
     f32::from_bits(rounded(low) & 0xffff | rounded(high) << 16)
 }
 
-/// The rows of some [`Panels`], rounded: 2 bytes a cell, or 4 if there may be gaps.
+/// The rows of some [`Panels`], rounded: 2 bytes a cell, or 4 if they have gaps.
 #[derive(Debug)]
 pub struct Screen {
     /// Each row's integer step, its squared length, and then its words.
@@ -137,9 +155,7 @@ pub struct Screen {
 impl Screen {
     /// Rounds `rows`, unless that would not pay, would overflow, or the processor cannot use it.
     pub fn new<T: Float>(rows: &Panels<T>, probe: &Probe<T>) -> Option<Self> {
-        if probe.words.is_empty() || !Self::runs_on(rows.arch) {
-            return None;
-        }
+        let probe = probe.rounded_for(rows).filter(|_| Self::runs_on(rows.arch))?;
         let mut panels = Panels::zeros(rows.arch, rows.rows(), 2 + probe.words_per_row());
 
         let (columns, source_width, width) = (rows.columns, rows.width, panels.width);
@@ -180,22 +196,20 @@ impl Screen {
         rows: Option<&[u32]>,
         probe: &Probe<T>,
     ) -> Nearest<T> {
-        let search = Search {
-            panels: &self.panels,
-            rows,
-            words: &probe.words,
-            terms: &probe.terms,
-            error: probe.error(),
-            slack: (probe.columns + 16) as f32 * f32::EPSILON,
+        let Some(rounded) = probe.rounded_for(exact) else {
+            return exact.nearest_of(rows, &probe.centers);
         };
+        let slack = (rounded.columns + 16) as f32 * f32::EPSILON;
+        let (words, terms, error) = (&rounded.words, &rounded.terms, rounded.error());
+        let search = Search { panels: &self.panels, rows, words, terms, error, slack };
         let Nearest { mut labels, best, second } = match self.panels.arch {
             #[cfg(target_arch = "x86_64")]
-            Arch::V3(simd) if !probe.words.is_empty() => simd.vectorize(
+            Arch::V3(simd) => simd.vectorize(
                 #[inline(always)]
                 || search.run(simd, exact),
             ),
             #[cfg(target_arch = "x86_64")]
-            Arch::V4(simd) if !probe.words.is_empty() => simd.vectorize(
+            Arch::V4(simd) => simd.vectorize(
                 #[inline(always)]
                 || search.run(simd, exact),
             ),
