@@ -129,7 +129,7 @@ pub(super) fn rank<T: Float, S: Simd>(
     simd: S,
     panels: &Panels<T>,
     rows: Option<&[u32]>,
-    measure: impl Fn(&[Pair<T, S>], Option<(usize, usize)>, &mut Ranking<T, S>),
+    mut measure: impl FnMut(&[Pair<T, S>], Option<(usize, usize)>, &mut Ranking<T, S>),
 ) -> Nearest<T> {
     let width = size_of::<Pair<T, S>>() / size_of::<T>();
     let count = rows.map_or(panels.rows(), <[u32]>::len);

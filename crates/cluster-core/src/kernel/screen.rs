@@ -5,12 +5,11 @@
 //! cells by at most `√d / 2`, so by Cauchy-Schwarz the integer dot product is within `Q√d + d/4` of
 //! the true one. That brackets `|x|² − 2x·c + |c|²`.
 //!
-//! With missing cells the partial distance is `|x|² + |c|² − 2(x·c + Σ c²/2)`, the sum over the
-//! missing columns. So a row gains a flag for each cell, and a centre the half-squares to meet them.
+//! A missing cell counts as 0 there, and the centre's square in that column is then taken off again.
 
 #![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, unused_imports, unused_variables))]
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd};
 
 use super::{
@@ -29,21 +28,18 @@ const Q: f32 = 32_000.0;
 /// Lengths are kept within this factor of 1, so that their squares fit `f32`.
 const RANGE: f32 = 1e18;
 
+/// The centres whose squares are summed at once.
+const GROUP: usize = 32;
+/// The columns before a row's words: its integer step, its squared length and its index.
+const HEADER: usize = 3;
+
 /// Centres, both as they are and rounded for a [`Screen`].
 #[derive(Debug)]
 pub struct Probe<T> {
     centers: Vec<T>,
-    /// The centres rounded for complete blocks, and, if any block has gaps, for those.
-    whole: Rounded,
-    gappy: Option<Rounded>,
-}
-
-#[derive(Debug)]
-struct Rounded {
     columns: usize,
-    /// The value of a missing cell's flag, if rows may have any. It is about the size of a centre's
-    /// cells, so that neither half of a vector drowns the other.
-    flag: Option<f32>,
+    /// If rows may have gaps: for each [`GROUP`] of centres, their squares in each column.
+    squares: Option<Vec<[f32; GROUP]>>,
     /// Two integers in the bits of each. Empty if a screen would not pay, or would overflow.
     words: Vec<f32>,
     terms: Vec<Terms>,
@@ -63,11 +59,9 @@ struct Terms {
 impl<T: Float> Probe<T> {
     /// Prepares centres for rows that may or may not have gaps.
     pub fn new(centers: &[T], columns: usize, gaps: bool) -> Self {
-        let typical =
-            centers.iter().map(|cell| cell.widen().abs()).sum::<f64>() / centers.len() as f64;
-        let rounded = |flag| Rounded { columns, flag, words: Vec::new(), terms: Vec::new() };
-        let gappy = gaps.then(|| rounded(Some((typical as f32).max(1.0 / RANGE))));
-        let mut probe = Self { centers: Vec::new(), whole: rounded(None), gappy };
+        let squares = gaps.then(Vec::new);
+        let mut probe =
+            Self { centers: Vec::new(), columns, squares, words: Vec::new(), terms: Vec::new() };
         probe.move_to(centers.to_vec());
         probe
     }
@@ -79,55 +73,44 @@ impl<T: Float> Probe<T> {
 
     /// Replaces the centres. Screens that were made for this probe stay valid.
     pub fn move_to(&mut self, centers: Vec<T>) {
-        self.gappy.iter_mut().chain([&mut self.whole]).for_each(|rounded| rounded.round(&centers));
         self.centers = centers;
-    }
-
-    fn rounded_for(&self, rows: &Panels<T>) -> Option<&Rounded> {
-        let rounded = if rows.has_gaps { self.gappy.as_ref()? } else { &self.whole };
-        (!rounded.words.is_empty()).then_some(rounded)
-    }
-}
-
-impl Rounded {
-    fn round<T: Float>(&mut self, centers: &[T]) {
         self.words.clear();
         self.terms.clear();
-        let k = centers.len() / self.columns;
+        let k = self.centers.len() / self.columns;
         let pays = self.columns * size_of::<T>() >= 64 && k * size_of::<T>() >= 128;
         if !pays || self.columns > 8192 || k > 1 << 16 {
             return;
         }
-        for center in centers.chunks_exact(self.columns) {
-            let mut cells: Vec<f64> = center.iter().map(|cell| cell.widen()).collect();
-            let squared_length = |cells: &[f64]| cells.iter().map(|cell| cell * cell).sum::<f64>();
-            let own = squared_length(&cells) as f32;
-            if let Some(flag) = self.flag.map(f64::from) {
-                cells =
-                    cells.into_iter().flat_map(|cell| [cell, cell * cell / (2.0 * flag)]).collect();
-            }
-            let Some(step) = step_for(squared_length(&cells) as f32) else {
-                return self.words.clear();
-            };
-            let steps = |cell: Option<&f64>| cell.map_or(0.0, |&cell| cell as f32 / step);
+        let under = 1.0 - self.slack();
+        for center in self.centers.chunks_exact(self.columns) {
+            let length = center.iter().map(|cell| cell.widen().powi(2)).sum::<f64>() as f32;
+            let Some(step) = step_for(length) else { return self.words.clear() };
+            let steps = |cell: Option<&T>| cell.map_or(0.0, |cell| cell.widen() as f32 / step);
             self.words
-                .extend(cells.chunks(2).map(|pair| word(steps(pair.first()), steps(pair.get(1)))));
+                .extend(center.chunks(2).map(|pair| word(steps(pair.first()), steps(pair.get(1)))));
             let code = step.to_bits().next_multiple_of(1 << 16) | self.terms.len() as u32;
-            self.terms.push(Terms {
-                length: own * (1.0 - 4.0 * f32::EPSILON),
-                step: -2.0 * step,
-                code,
-            });
+            self.terms.push(Terms { length: length * under, step: -2.0 * step, code });
         }
-    }
-
-    fn words_per_row(&self) -> usize {
-        if self.flag.is_some() { self.columns } else { self.columns.div_ceil(2) }
+        if let Some(squares) = &mut self.squares {
+            *squares = vec![[0.0; GROUP]; k.div_ceil(GROUP) * self.columns];
+            for (index, center) in self.centers.chunks_exact(self.columns).enumerate() {
+                for (squares, cell) in
+                    squares[index / GROUP * self.columns..].iter_mut().zip(center)
+                {
+                    squares[index % GROUP] = cell.widen().powi(2) as f32;
+                }
+            }
+        }
     }
 
     /// The most by which an integer dot product is off, the rounding of `f32` included.
     fn error(&self) -> f32 {
-        Q * ((2.0 * self.words_per_row() as f32).sqrt() + 1.0)
+        Q * ((self.columns as f32).sqrt() + 1.0)
+    }
+
+    /// The relative rounding of a sum of squares, here and in the exact kernel.
+    fn slack(&self) -> f32 {
+        (self.columns + 16) as f32 * f32::EPSILON
     }
 }
 
@@ -145,43 +128,59 @@ fn word(low: f32, high: f32) -> f32 {
     f32::from_bits(rounded(low) & 0xffff | rounded(high) << 16)
 }
 
-/// The rows of some [`Panels`], rounded: 2 bytes a cell, or 4 if they have gaps.
+/// The rows of some [`Panels`], rounded: 2 bytes a cell, and 2 more for each gap.
 #[derive(Debug)]
 pub struct Screen {
-    /// Each row's integer step, its squared length, and then its words.
+    /// Each row's [`HEADER`], and then its words.
     panels: Panels<f32>,
+    /// The missing columns of all rows, and where those of each row end. Empty if there are none.
+    gaps: Vec<u16>,
+    gap_ends: Vec<u32>,
 }
 
 impl Screen {
     /// Rounds `rows`, unless that would not pay, would overflow, or the processor cannot use it.
     pub fn new<T: Float>(rows: &Panels<T>, probe: &Probe<T>) -> Option<Self> {
-        let probe = probe.rounded_for(rows).filter(|_| Self::runs_on(rows.arch))?;
-        let mut panels = Panels::zeros(rows.arch, rows.rows(), 2 + probe.words_per_row());
-
-        let (columns, source_width, width) = (rows.columns, rows.width, panels.width);
-        let targets = panels.cells_mut().chunks_exact_mut(STRIP * (2 + probe.words_per_row()));
-        for (strip, target) in rows.strips().zip(targets) {
+        if probe.words.is_empty()
+            || rows.has_gaps && probe.squares.is_none()
+            || !Self::runs_on(rows.arch)
+        {
+            return None;
+        }
+        let (columns, cells) = (rows.columns, HEADER + rows.columns.div_ceil(2));
+        let mut panels = Panels::zeros(rows.arch, rows.rows(), cells);
+        let width = panels.width;
+        for (strip, target) in rows.strips().zip(panels.cells_mut().chunks_exact_mut(STRIP * cells))
+        {
             let lengths = strip.squared_lengths();
             // Eight rows at a time, which divides the width of every panel.
             for first in (0..STRIP).step_by(8) {
-                let source = &strip.cells[row_start(first, source_width, columns)..];
-                let start = row_start(first, width, 2 + probe.words_per_row());
-                let lengths: [f32; 8] =
-                    std::array::from_fn(|lane| lengths[first + lane].widen() as f32);
+                let source = strip.cells[row_start(first, rows.width, columns)..]
+                    .chunks(rows.width)
+                    .take(columns);
+                let target = target[row_start(first, width, cells)..].chunks_mut(width);
+                let lengths = std::array::from_fn(|lane| lengths[first + lane].widen() as f32);
                 vectorize(
                     #[inline(always)]
-                    || {
-                        round_eight(
-                            source.chunks(source_width).take(columns),
-                            lengths,
-                            probe.flag,
-                            target[start..].chunks_mut(width),
-                        )
-                    },
+                    || round_eight(source, strip.first + first, lengths, target),
                 )?;
             }
         }
-        Some(Self { panels })
+        let (mut gaps, mut gap_ends) = (Vec::new(), Vec::new());
+        if rows.has_gaps {
+            gap_ends.push(0);
+            let mut missing = vec![0; columns + 1];
+            for row in 0..rows.rows().next_multiple_of(STRIP) {
+                let mut count = 0;
+                for (column, cell) in (0..).zip(rows.row(row)) {
+                    missing[count] = column;
+                    count += usize::from(cell.is_nan());
+                }
+                gaps.extend(&missing[..count]);
+                gap_ends.push(gaps.len() as u32);
+            }
+        }
+        Some(Self { panels, gaps, gap_ends })
     }
 
     pub(super) fn runs_on(arch: Arch) -> bool {
@@ -196,23 +195,15 @@ impl Screen {
         rows: Option<&[u32]>,
         probe: &Probe<T>,
     ) -> Nearest<T> {
-        let Some(rounded) = probe.rounded_for(exact) else {
+        if probe.words.is_empty() {
             return exact.nearest_of(rows, &probe.centers);
-        };
-        let slack = (rounded.columns + 16) as f32 * f32::EPSILON;
-        let (words, terms, error) = (&rounded.words, &rounded.terms, rounded.error());
-        let search = Search { panels: &self.panels, rows, words, terms, error, slack };
+        }
+        let search = Search { screen: self, rows, probe };
         let Nearest { mut labels, best, second } = match self.panels.arch {
             #[cfg(target_arch = "x86_64")]
-            Arch::V3(simd) => simd.vectorize(
-                #[inline(always)]
-                || search.run(simd, exact),
-            ),
+            Arch::V3(simd) => simd.vectorize(Run(search, simd, exact)),
             #[cfg(target_arch = "x86_64")]
-            Arch::V4(simd) => simd.vectorize(
-                #[inline(always)]
-                || search.run(simd, exact),
-            ),
+            Arch::V4(simd) => simd.vectorize(Run(search, simd, exact)),
             _ => return exact.nearest_of(rows, &probe.centers),
         };
         let row = |index: usize| rows.map_or(index as u32, |rows| rows[index]);
@@ -234,41 +225,28 @@ impl Screen {
 /// Rounds the first eight rows of `columns` into `target`, unless one is out of range.
 #[inline(always)]
 fn round_eight<'a, T: Float>(
-    mut columns: impl Iterator<Item = &'a [T]> + Clone,
-    mut squared_lengths: [f32; 8],
-    flag: Option<f32>,
+    mut columns: impl Iterator<Item = &'a [T]>,
+    first: usize,
+    squared_lengths: [f32; 8],
     mut target: impl Iterator<Item = &'a mut [f32]>,
 ) -> Option<()> {
     let eight = |cells: &[T]| -> [f32; 8] {
         let cells = &cells[..8];
-        std::array::from_fn(|lane| cells[lane].widen() as f32)
+        std::array::from_fn(
+            |lane| if cells[lane].is_nan() { 0.0 } else { cells[lane].widen() as f32 },
+        )
     };
-    let own_lengths = squared_lengths;
-    if let Some(flag) = flag {
-        for cells in columns.clone().map(eight) {
-            for lane in 0..8 {
-                squared_lengths[lane] += if cells[lane].is_nan() { flag * flag } else { 0.0 };
-            }
-        }
-    }
     let mut steps = [0.0; 8];
     for lane in 0..8 {
         steps[lane] = step_for(squared_lengths[lane])?;
     }
     target.next()?[..8].copy_from_slice(&steps);
-    target.next()?[..8].copy_from_slice(&own_lengths);
+    target.next()?[..8].copy_from_slice(&squared_lengths);
+    target.next()?[..8]
+        .copy_from_slice(&std::array::from_fn::<_, 8, _>(|lane| f32::from_index(first + lane)));
     let per_step = steps.map(f32::recip);
-    while let Some(mut low) = columns.next().map(eight) {
-        let mut high = [0.0; 8];
-        match flag {
-            None => high = columns.next().map_or(high, eight),
-            Some(flag) => {
-                for lane in 0..8 {
-                    high[lane] = if low[lane].is_nan() { flag } else { 0.0 };
-                    low[lane] = if low[lane].is_nan() { 0.0 } else { low[lane] };
-                }
-            }
-        }
+    while let Some(low) = columns.next().map(eight) {
+        let high = columns.next().map_or([0.0; 8], eight);
         let words: [f32; 8] = std::array::from_fn(|lane| {
             word(low[lane] * per_step[lane], high[lane] * per_step[lane])
         });
@@ -304,46 +282,68 @@ integers!(V3, multiply_wrapping_add_adjacent_i16x16, convert_i32x8_to_f32x8);
 integers!(V4, multiply_wrapping_add_adjacent_i16x32, convert_i32x16_to_f32x16);
 
 #[derive(Clone, Copy)]
-struct Search<'a> {
-    panels: &'a Panels<f32>,
+struct Search<'a, T> {
+    screen: &'a Screen,
     rows: Option<&'a [u32]>,
-    words: &'a [f32],
-    terms: &'a [Terms],
-    error: f32,
-    /// The relative rounding of a squared length, and of the exact kernel's distances.
-    slack: f32,
+    probe: &'a Probe<T>,
 }
 
-impl Search<'_> {
+/// A call of [`Search::run`]. A closure would go through a shim that may not be inlined, and outside
+/// `vectorize` every instruction becomes a function call.
+struct Run<'a, T, S>(Search<'a, T>, S, &'a Panels<T>);
+
+impl<T: Float, S: Integers> pulp::NullaryFnOnce for Run<'_, T, S> {
+    type Output = Nearest<f32>;
+
+    #[inline(always)]
+    fn call(self) -> Nearest<f32> {
+        self.0.run(self.1, self.2)
+    }
+}
+
+impl<T: Float> Search<'_, T> {
     /// Ranks the centres by a lower bound of the distance, and turns the best into an upper bound.
     #[inline(always)]
-    fn run<S: Integers, T: Float>(self, simd: S, exact: &Panels<T>) -> Nearest<f32> {
+    fn run<S: Integers>(self, simd: S, exact: &Panels<T>) -> Nearest<f32> {
+        let (terms, k, error) = (&self.probe.terms[..], self.probe.terms.len(), self.probe.error());
+        let mut unseen =
+            vec![
+                [f32::splat(simd, 0.0); 2];
+                if self.screen.gaps.is_empty() { 0 } else { k.next_multiple_of(GROUP) }
+            ];
         rank(
             simd,
-            self.panels,
+            &self.screen.panels,
             self.rows,
             #[inline(always)]
             |panel, next, ranking| {
-                let k = self.terms.len();
-                let mut ahead =
-                    next.map(|rows| Prefetch::rows(self.panels, rows, k)).unwrap_or_default();
+                let mut ahead = next
+                    .map(|rows| Prefetch::rows(&self.screen.panels, rows, k))
+                    .unwrap_or_default();
                 // The caller goes on to read some of the exact rows, scattered all over the block.
                 let mut exact = next.map(|rows| Prefetch::rows(exact, rows, k)).unwrap_or_default();
-                let (steps, error) = (panel[0], f32::splat(simd, self.error));
+                if !unseen.is_empty() {
+                    self.sum_unseen(cast_slice(&panel[2]), cast_slice_mut(&mut unseen));
+                }
+                let (steps, error) = (panel[0], f32::splat(simd, error));
                 let errors = [f32::times(simd, steps[0], error), f32::times(simd, steps[1], error)];
                 for_each_center::<f32, S>(
                     simd,
-                    &panel[2..],
-                    self.words,
+                    &panel[HEADER..],
+                    &self.probe.words,
                     #[inline(always)]
                     |_, sum, cells, center| simd.add_products(sum, cells, center),
                     #[inline(always)]
                     |center, mut sums| {
                         ahead.advance();
                         exact.advance();
-                        let Terms { length, step, code } = self.terms[center];
+                        let Terms { length, step, code } = terms[center];
                         let (length, step) = (f32::splat(simd, length), f32::splat(simd, step));
                         for half in 0..2 {
+                            let length = match unseen.get(center) {
+                                Some(unseen) => f32::minus(simd, length, unseen[half]),
+                                None => length,
+                            };
                             let product = f32::add_product(
                                 simd,
                                 errors[half],
@@ -362,6 +362,28 @@ impl Search<'_> {
         )
     }
 
+    /// Fills `unseen`, centres by lanes, with each centre's squares in the columns that each row lacks.
+    #[inline(always)]
+    fn sum_unseen(self, indices: &[f32], unseen: &mut [f32]) {
+        let (Screen { gaps, gap_ends, .. }, width) = (self.screen, indices.len());
+        let groups =
+            self.probe.squares.as_deref().unwrap_or_default().chunks_exact(self.probe.columns);
+        for (squares, unseen) in groups.zip(unseen.chunks_exact_mut(GROUP * width)) {
+            for (lane, row) in (0..width).zip(indices.iter().map(|index| index.to_index())) {
+                let mut sums = [0.0; GROUP];
+                for &column in &gaps[gap_ends[row] as usize..gap_ends[row + 1] as usize] {
+                    let squares = &squares[usize::from(column)];
+                    for center in 0..GROUP {
+                        sums[center] += squares[center];
+                    }
+                }
+                for center in 0..GROUP {
+                    unseen[center * width + lane] = sums[center];
+                }
+            }
+        }
+    }
+
     /// Adds the rows' squared `lengths`, and to `best` the whole width of its error.
     #[inline(always)]
     fn bracket<S: Simd>(
@@ -372,10 +394,11 @@ impl Search<'_> {
         errors: S::f32s,
         lengths: S::f32s,
     ) {
-        let (over, under) = (simd.splat_f32s(1.0 + self.slack), simd.splat_f32s(1.0 - self.slack));
+        let slack = self.probe.slack();
+        let (over, under) = (simd.splat_f32s(1.0 + slack), simd.splat_f32s(1.0 - slack));
         let center_steps = ranking.label[half];
         // Four times the error of the product, and the rounding of the centre's squared length.
-        let rounding = simd.mul_f32s(center_steps, simd.splat_f32s(16.0 * f32::EPSILON * Q * Q));
+        let rounding = simd.mul_f32s(center_steps, simd.splat_f32s(2.0 * slack * Q * Q));
         let width = simd.mul_add_e_f32s(errors, simd.splat_f32s(4.0), rounding);
         let best = simd.mul_add_e_f32s(width, center_steps, ranking.best[half]);
         ranking.best[half] = simd.mul_f32s(over, simd.mul_add_e_f32s(lengths, over, best));
