@@ -8,12 +8,33 @@ pub(crate) struct Column {
     /// One per row: NaN where the cell is missing or is text.
     pub(crate) values: Vec<f64>,
     pub(crate) tally: Tally,
+    pub(crate) declared: Declared,
+}
+
+/// What a file says that a column is. Where stacked files disagree, the later variant wins.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Declared {
+    /// Only the cells can tell.
+    #[default]
+    Nothing,
+    Numbers,
+    Strings,
+    Categories,
+    Dates,
+    /// Not a feature, for this reason.
+    Unfit(&'static str),
 }
 
 impl Column {
     pub(crate) fn append(&mut self, other: Self) {
         self.tally.add(&other.tally, self.values.len());
         self.values.extend(other.values);
+        self.declared = self.declared.max(other.declared);
+    }
+
+    /// Whether its levels are told apart by their spelling, rather than by their value.
+    pub(crate) fn is_text(&self) -> bool {
+        self.tally.texts > 0 || matches!(self.declared, Declared::Strings | Declared::Categories)
     }
 
     pub(crate) fn numbers(&self) -> usize {

@@ -1,14 +1,16 @@
-//! Where output goes, and how it gets there whole or not at all.
+//! Where output goes, and in what format.
 
 use std::{
-    fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use same_file::Handle;
 
-use crate::{Error, Source};
+use crate::{
+    Error, Source,
+    output::{Output, folder},
+};
 
 /// Where a table is written.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,10 +34,9 @@ impl From<&Path> for Destination {
 }
 
 /// What an extension asks for.
-#[derive(Default, Clone, Copy)]
-pub(crate) struct Format {
-    pub(crate) tabs: bool,
-    pub(crate) gzip: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OutputFormat {
+    Delimited { tabs: bool, gzip: bool },
 }
 
 impl Destination {
@@ -76,66 +77,41 @@ impl Destination {
         &self,
         write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> Result<(), Error> {
-        match self {
-            Self::Stdout => write(&mut io::stdout()).and_then(|()| io::stdout().flush()),
-            Self::Path(path) if is_stream(path) => {
-                File::options().append(true).open(path).and_then(|mut file| write(&mut file))
-            }
-            Self::Path(path) => replace(path, write),
-        }
-        .map_err(|cause| self.failed(cause))
+        let mut output = self.open()?;
+        write(&mut output).and_then(|()| output.commit()).map_err(|cause| self.failed(cause))
     }
 
-    pub(crate) fn format(&self) -> Result<Format, Error> {
-        let Self::Path(path) = self else { return Ok(Format::default()) };
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    pub(crate) fn open(&self) -> Result<Output, Error> {
+        match self {
+            Self::Stdout => Ok(Output::Stream(Box::new(io::stdout()))),
+            Self::Path(path) => Output::open(path).map_err(|cause| self.failed(cause)),
+        }
+    }
+
+    pub(crate) fn format(&self) -> Result<OutputFormat, Error> {
+        let name = match self {
+            Self::Path(path) => {
+                path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+            }
+            Self::Stdout => String::new(),
+        };
         let unpacked = name.strip_suffix(".gz");
         let gzip = unpacked.is_some();
         match Path::new(unpacked.unwrap_or(&name)).extension().and_then(|e| e.to_str()) {
-            None | Some("csv") => Ok(Format { tabs: false, gzip }),
-            Some("tsv" | "tab" | "txt") => Ok(Format { tabs: true, gzip }),
+            None | Some("csv") => Ok(OutputFormat::Delimited { tabs: false, gzip }),
+            Some("tsv" | "tab" | "txt") => Ok(OutputFormat::Delimited { tabs: true, gzip }),
             Some(_) => Err(Error::UnknownFormat { file: self.name() }),
         }
     }
 
-    fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         match self {
             Self::Path(path) => path.display().to_string(),
             Self::Stdout => "standard output".into(),
         }
     }
 
-    fn failed(&self, cause: io::Error) -> Error {
+    pub(crate) fn failed(&self, cause: io::Error) -> Error {
         Error::Write { file: self.name(), cause }
     }
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Whether a path is a device, a pipe or an open descriptor, none of which may be renamed over.
-fn is_stream(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| path.starts_with(stream))
-        || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
-}
-
-fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
-) -> io::Result<()> {
-    // A symbolic link stays one: it is the file behind it that changes.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let earlier = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
-    if earlier.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    // Opened as any new file is, since a temporary file would be private to its owner.
-    let mut temporary =
-        tempfile::Builder::new().make_in(folder(&target), |path| File::create_new(path))?;
-    if let Some(permissions) = earlier {
-        temporary.as_file().set_permissions(permissions)?;
-    }
-    write(temporary.as_file_mut())?;
-    temporary.persist(&target).map(drop).map_err(|failure| failure.error)
 }

@@ -2,22 +2,24 @@
 
 use std::{fmt, io};
 
-use crate::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_LEVELS};
+use crate::{Dialect, Format, MAX_CELL_BYTES, MAX_COLUMNS, MAX_LEVELS};
 
 /// Where a cell is in its file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Place {
     /// The file's name.
     pub file: String,
-    /// The line on which the row starts, counting from 1.
+    /// The line on which the row starts, counting from 1; in a file with no lines, the row.
     pub line: usize,
+    /// What [`line`](Self::line) counts: `line` or `row`.
+    pub unit: &'static str,
     /// The column's name.
     pub column: String,
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, line {}, column {:?}", self.file, self.line, self.column)
+        write!(f, "{}, {} {}, column {:?}", self.file, self.unit, self.line, self.column)
     }
 }
 
@@ -41,13 +43,31 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
-    /// The file is not delimited text.
-    #[error("{file} is {format}, not delimited text; save the table as CSV")]
-    NotDelimited {
+    /// The file is of a kind that is not read.
+    #[error("{file} is {format}, which cannot be read; save the table as CSV")]
+    Unsupported {
         /// The file's name.
         file: String,
         /// What it seems to be.
         format: &'static str,
+    },
+    /// The file breaks the rules of its format.
+    #[error("{file}{}: {fault}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    Malformed {
+        /// The file's name.
+        file: String,
+        /// The line at fault, in a text file.
+        line: Option<usize>,
+        /// What is wrong, and the cure.
+        fault: String,
+    },
+    /// A file that is read in batches contradicts what its first rows showed.
+    #[error("{place}: {cause}")]
+    Contradicted {
+        /// The cell that does so.
+        place: Place,
+        /// How, and the cure.
+        cause: String,
     },
     /// The bytes are not text in the encoding that was tried.
     #[error(
@@ -63,10 +83,12 @@ pub enum Error {
         encoding: &'static str,
     },
     /// The file is empty, or holds only a header.
-    #[error("{file} has no rows of data; if its only line is data, pass --header no")]
+    #[error("{file} has no rows of data{advice}")]
     NoRows {
         /// The file's name.
         file: String,
+        /// What may help.
+        advice: &'static str,
     },
     /// The file holds nothing but blanks.
     #[error("{file} is empty; export the table again")]
@@ -170,8 +192,10 @@ pub enum Error {
         /// How many levels it has.
         levels: usize,
     },
-    /// A gzip file unpacks to more than the memory budget.
-    #[error("{file} unpacks to more than the memory budget of {budget} bytes; unpack it first")]
+    /// What must be held at once is more than the memory budget.
+    #[error(
+        "{file} unpacks to more than the memory budget of {budget} bytes; raise it with --memory"
+    )]
     OverBudget {
         /// The file's name.
         file: String,
@@ -228,6 +252,12 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn no_rows(file: String, dialect: &Dialect) -> Self {
+        let guessed = matches!(dialect.format, Format::Delimited | Format::Workbook);
+        let advice = if guessed { "; if its only line is data, pass --header no" } else { "" };
+        Self::NoRows { file, advice }
+    }
+
     /// Whether the call is at fault, rather than the data or a file.
     pub fn is_usage(&self) -> bool {
         matches!(

@@ -5,7 +5,14 @@ use std::{borrow::Cow, hash::Hash};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::{Table, column::Column, delimited::Field, fold, number::Content, table::Block};
+use crate::{
+    Decimal, Table,
+    column::Column,
+    fold,
+    number::{Content, INEXACT, parse},
+    part::Body,
+    table::Block,
+};
 
 /// The distinct values of a column, and which of them each row has.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -42,7 +49,7 @@ impl<K: Hash + Eq, V> Coder<K, V> {
 }
 
 /// One column of one block: its distinct spellings, and which of them each row has.
-type Spellings<'a> = (Vec<Field<'a>>, Vec<u32>);
+type Spellings<'a> = (Vec<Cow<'a, str>>, Vec<u32>);
 
 impl Table {
     /// A column as categories. Cells that [`fold`] alike are one level, and so are equal numbers in
@@ -51,11 +58,42 @@ impl Table {
         self.borrow_levels(column).into_owned()
     }
 
+    /// A column as categories that are already `known`, such as a model's: the names are those,
+    /// followed by the ones that are new.
+    ///
+    /// A cell matches by its spelling, else by its value as a number. So, unlike with
+    /// [`levels`](Self::levels), the level of a cell does not depend on the cells around it, nor on
+    /// the batch or the format that it came in.
+    pub fn levels_among(&self, column: usize, known: &[String]) -> Levels {
+        let value = |name: &str, decimal| {
+            parse(name, decimal)
+                .filter(|(x, _)| x.abs() < INEXACT)
+                .map(|(x, _)| (x + 0.0).to_bits())
+        };
+        let numbered = || known.iter().enumerate().rev().map(|(code, name)| (name, code as u32));
+        let by_spelling: HashMap<_, _> =
+            numbered().map(|(name, code)| (fold(name), code)).collect();
+        let by_value: HashMap<_, _> = numbered()
+            .filter_map(|(name, code)| Some((value(name, Decimal::Point)?, code)))
+            .collect();
+
+        let found = self.gather(&[column]).remove(0);
+        let mut names = known.to_vec();
+        let place = |name: String| {
+            let number = || by_value.get(&value(&name, self.decimal())?);
+            by_spelling.get(&fold(&name)).or_else(number).copied().unwrap_or_else(|| {
+                names.push(name);
+                names.len() as u32 - 1
+            })
+        };
+        let places: Vec<u32> = found.names.into_iter().map(place).collect();
+        let code = |&code: &u32| places.get(code as usize).copied().unwrap_or(Levels::MISSING);
+        Levels { names, codes: found.codes.iter().map(code).collect() }
+    }
+
     pub(crate) fn borrow_levels(&self, column: usize) -> Cow<'_, Levels> {
-        // From here on neighbouring integers share an `f64`, and only their text tells them apart.
-        const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-        let Column { values, tally } = &self.columns[column];
-        if tally.texts > 0
+        let Column { values, .. } = &self.columns[column];
+        if self.columns[column].is_text()
             && let Some(levels) = &self.all_text_levels()[column]
         {
             return Cow::Borrowed(levels);
@@ -77,7 +115,7 @@ impl Table {
             return levels;
         }
         // Not inside `get_or_init`: a waiting rayon thread may take up a job that calls this again.
-        let has_text = |column: &usize| self.columns[*column].tally.texts > 0;
+        let has_text = |column: &usize| self.columns[*column].is_text();
         let wanted: Vec<usize> = (0..self.columns.len()).filter(has_text).collect();
         let mut all = vec![None; self.columns.len()];
         for (levels, &column) in self.gather(&wanted).into_iter().zip(&wanted) {
@@ -96,12 +134,9 @@ impl Table {
             let mut codes = Vec::with_capacity(self.rows());
             for (Block { part, .. }, found) in blocks.iter().zip(&found) {
                 let (spellings, local_codes) = &found[index];
-                let level = |field: &Field| {
-                    let text = field.text();
-                    match part.marks.read(&text, part.dialect.decimal) {
-                        Content::Missing => Levels::MISSING,
-                        _ => coder.code(fold(&text), || text.into_owned()),
-                    }
+                let level = |text: &Cow<str>| match part.origin.read(text) {
+                    Content::Missing => Levels::MISSING,
+                    _ => coder.code(fold(text), || text.to_string()),
                 };
                 let levels: Vec<u32> = spellings.iter().map(level).collect();
                 codes.extend(local_codes.iter().map(|&local| levels[local as usize]));
@@ -115,15 +150,28 @@ impl Table {
 fn spellings<'a>(block: &Block<'a>, columns: &[usize]) -> Vec<Spellings<'a>> {
     let positions: Vec<usize> =
         columns.iter().map(|&column| block.part.positions[column]).collect();
+    let rows = match &block.part.body {
+        Body::Text(rows) => rows,
+        Body::Typed(typed) => {
+            let of_column = |&position: &usize| {
+                let mut coder = Coder::new();
+                let texts = block.rows.clone().map(|row| typed.values(position).get(row).text());
+                let codes = texts.map(|text| coder.code(text.clone(), || text)).collect();
+                (coder.firsts, codes)
+            };
+            return positions.iter().map(of_column).collect();
+        }
+    };
     let reach = positions.iter().max().map_or(0, |last| last + 1);
     let mut found: Vec<_> =
         columns.iter().map(|_| (Coder::new(), Vec::with_capacity(block.rows.len()))).collect();
     let mut fields = Vec::new();
     for row in block.rows.clone() {
         fields.clear();
-        fields.extend(block.part.fields(row).take(reach));
+        fields.extend(rows.fields(row).take(reach));
+        fields.resize(reach, Default::default());
         for ((coder, codes), &position) in found.iter_mut().zip(&positions) {
-            codes.push(coder.code(fields[position], || fields[position]));
+            codes.push(coder.code(fields[position], || fields[position].text()));
         }
     }
     found.into_iter().map(|(coder, codes)| (coder.firsts, codes)).collect()

@@ -16,23 +16,32 @@
 //! # Ok::<(), cluster_table::Error>(())
 //! ```
 
+mod batches;
 mod column;
+mod decode;
 mod delimited;
 mod destination;
 mod error;
+mod format;
 mod levels;
 mod looks;
 mod names;
 mod number;
 mod options;
+mod output;
+mod part;
 mod roles;
 mod source;
 mod table;
 mod text;
+mod typed;
+mod values;
 mod write;
 
+pub use batches::Batches;
 pub use destination::Destination;
 pub use error::{Error, Place};
+pub use format::Format;
 pub use levels::Levels;
 pub use names::is_added_name;
 pub use options::{Decimal, Dialect, ReadOptions, Separator};
@@ -40,7 +49,8 @@ pub use roles::{Role, RoleKind, RoleOptions};
 pub use source::Source;
 pub use table::Table;
 pub use text::fold;
-pub use write::{Cell, Edits, Fill, NewColumn};
+pub use values::Values;
+pub use write::{Cell, Edits, Fill, NewColumn, Writer};
 
 /// The most columns that a table may have.
 pub const MAX_COLUMNS: usize = 100_000;
@@ -48,5 +58,5 @@ pub const MAX_COLUMNS: usize = 100_000;
 pub const MAX_CELL_BYTES: usize = 16 << 20;
 /// The most levels that a categorical feature may have.
 pub const MAX_LEVELS: usize = 10_000;
-/// The most bytes that a gzip file may unpack to, unless [`ReadOptions::memory`] says otherwise.
+/// The most bytes that a packed file may unpack to, unless [`ReadOptions::memory`] says otherwise.
 pub const DEFAULT_MEMORY: u64 = 2 << 30;

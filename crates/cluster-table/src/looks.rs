@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{fold, number::parse_any, text::excerpt};
 
-fn present(values: &[f64]) -> impl Iterator<Item = f64> {
+fn present(values: &[f64]) -> impl Iterator<Item = f64> + Clone {
     values.iter().copied().filter(|x| !x.is_nan())
 }
 
@@ -38,9 +38,13 @@ fn has_word(name: &str, among: &[&str]) -> bool {
 
 /// Over 20 rows, and nine steps in ten are +1.
 pub(crate) fn is_counter(values: &[f64]) -> bool {
-    let allowed = values.len().saturating_sub(1) / 10;
-    let mut other_steps = values.windows(2).filter(|pair| pair[1] - pair[0] != 1.0);
-    values.len() > 20 && other_steps.nth(allowed).is_none()
+    let steps = present(values).zip(present(values).skip(1));
+    let others = || steps.clone().filter(|(from, to)| to - from != 1.0);
+    // The first test spares most columns the count.
+    others().nth(values.len() / 10).is_none() && {
+        let count = present(values).count();
+        count > 20 && others().nth((count - 1) / 10).is_none()
+    }
 }
 
 /// Whole numbers, nine in ten of them distinct, under a name such as `id` or `order_no`.
@@ -68,8 +72,9 @@ pub(crate) fn is_numbered_date(name: &str, values: &[f64]) -> bool {
 pub(crate) fn is_coded(name: &str, values: &[f64]) -> bool {
     const FEW: usize = 10;
     let levels = distinct(values, FEW);
-    let few =
-        levels <= FEW && levels * 5 <= values.len() && present(values).all(|x| x.abs() < 100.0);
+    let few = levels <= FEW
+        && levels * 5 <= present(values).count()
+        && present(values).all(|x| x.abs() < 100.0);
     (few || has_word(name, &["zip", "zipcode", "postcode", "code", "id"])) && all_whole(values)
 }
 

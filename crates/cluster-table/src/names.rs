@@ -33,7 +33,7 @@ impl Names {
         let mut renamed = None;
         let mut list = Vec::with_capacity(typed.len());
         for (index, typed) in typed.into_iter().enumerate() {
-            let base = if typed.is_empty() { format!("c{}", index + 1) } else { typed.clone() };
+            let base = name_or_position(&typed, index);
             let suffix = uses.entry(base.clone()).or_insert(1);
             let mut name = base.clone();
             while taken.contains(&name) || (name != typed && reserved.contains(&name)) {
@@ -63,9 +63,29 @@ impl Names {
         SPELLINGS.iter().zip(&self.indexes).find_map(|(spell, index)| *index.get(&spell(name))?)
     }
 
+    /// For each of these names, its column in `other`. Otherwise a name that only one has, and
+    /// whether that one is `other`.
+    pub(crate) fn find_in(&self, other: &Self) -> Result<Vec<usize>, (String, bool)> {
+        let mut unused = vec![true; other.list.len()];
+        let mut order = Vec::new();
+        for name in &self.list {
+            let theirs = other.get(name).filter(|&at| std::mem::take(&mut unused[at]));
+            order.push(theirs.ok_or_else(|| (name.clone(), false))?);
+        }
+        match unused.iter().position(|&unused| unused) {
+            Some(extra) => Err((other.list[extra].clone(), true)),
+            None => Ok(order),
+        }
+    }
+
     pub(crate) fn has_folded(&self, name: &str) -> bool {
         self.indexes[1].contains_key(&fold(name))
     }
+}
+
+/// What the column at `index` is called, which has the header `typed`.
+pub(crate) fn name_or_position(typed: &str, index: usize) -> String {
+    if typed.is_empty() { format!("c{}", index + 1) } else { typed.into() }
 }
 
 /// `base` if it is free, else the first of `base_2`, `base_3`... that is.

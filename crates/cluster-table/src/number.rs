@@ -2,6 +2,9 @@
 
 use crate::{Decimal, text::fold};
 
+/// From here on neighbouring integers share an `f64`, and only their text tells them apart.
+pub(crate) const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
 const CURRENCIES: [char; 12] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₫', '฿', '¢'];
 
 /// The signs around a number, one bit for each kind, so that a column can tell when it mixes them.
@@ -45,6 +48,39 @@ pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<(f64, Signs)> {
 /// The value of a cell that is a number under either decimal mark.
 pub(crate) fn parse_any(text: &str) -> Option<f64> {
     parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma)).map(|(value, _)| value)
+}
+
+/// The shortest text that reads back as `x`.
+pub(crate) fn shortest(buffer: &mut zmij::Buffer, x: impl zmij::Float) -> &str {
+    let digits = buffer.format(x);
+    digits.strip_suffix(".0").unwrap_or(digits)
+}
+
+/// What one cell says about the decimal mark.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Evidence {
+    For(Decimal),
+    /// `1,234` or `1.234`: a number either way, but not the same one.
+    Doubt,
+}
+
+impl Evidence {
+    /// `text` has a point or a comma in it.
+    pub(crate) fn of(text: &str) -> Option<Self> {
+        match (parse(text, Decimal::Point), parse(text, Decimal::Comma)) {
+            (None, None) => None,
+            (Some(_), None) => Some(Self::For(Decimal::Point)),
+            (None, Some(_)) => Some(Self::For(Decimal::Comma)),
+            _ => Some(Self::Doubt),
+        }
+    }
+
+    /// The mark that more cells speak for, if any speak. The point wins a tie.
+    pub(crate) fn winner(cells: impl Iterator<Item = Self>) -> Option<Decimal> {
+        let votes = cells.filter(|&cell| cell != Self::Doubt);
+        let lead = votes.map(|cell| if cell == Self::For(Decimal::Comma) { 1i64 } else { -1 });
+        lead.reduce(|a, b| a + b).map(|lead| if lead > 0 { Decimal::Comma } else { Decimal::Point })
+    }
 }
 
 /// Narrower than NFKC, which would turn 10² into 102.
@@ -152,6 +188,10 @@ impl Marks {
         Self { numbers: words.iter().filter(bare).filter_map(number).collect(), words }
     }
 
+    pub(crate) fn is_standard(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub(crate) fn has_word(&self, text: &str) -> bool {
         ["", "na", "n/a", "nan", "null", "?"].iter().any(|mark| text.eq_ignore_ascii_case(mark))
             || (!self.words.is_empty() && self.words.contains(&fold(text)))
@@ -176,6 +216,7 @@ impl Marks {
 }
 
 /// What a cell holds.
+#[derive(Clone, Copy)]
 pub(crate) enum Content {
     Missing,
     Number(f64, Signs),

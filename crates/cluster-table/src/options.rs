@@ -2,9 +2,9 @@
 
 use std::{fmt, str::FromStr};
 
-use serde::{Serialize, Serializer};
+use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use crate::Error;
+use crate::{DEFAULT_MEMORY, Error, Format};
 
 /// Overrides for what would otherwise be detected.
 #[derive(Debug, Default, Clone)]
@@ -17,10 +17,18 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// Marks of a missing cell besides the standard ones. `-999` also matches `-999.0`.
     pub missing: Vec<String>,
-    /// A WHATWG encoding label. The default is UTF-8, and a byte-order mark outranks either.
+    /// A WHATWG encoding label. A byte-order mark outranks it.
     pub encoding: Option<String>,
-    /// The most bytes that a gzip file may unpack to. The default is [`crate::DEFAULT_MEMORY`].
+    /// A workbook's sheet, by name or 1-based position.
+    pub sheet: Option<String>,
+    /// The most bytes that a packed file may unpack to at once. The default is [`DEFAULT_MEMORY`].
     pub memory: Option<u64>,
+}
+
+impl ReadOptions {
+    pub(crate) fn budget(&self) -> u64 {
+        self.memory.unwrap_or(DEFAULT_MEMORY)
+    }
 }
 
 /// What separates the cells of a row.
@@ -139,26 +147,65 @@ impl fmt::Display for Decimal {
 }
 
 /// How a file was read.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dialect {
-    /// What separates cells.
+    /// The kind of file.
+    pub format: Format,
+    /// What separates cells, in delimited text.
     pub separator: Separator,
     /// The decimal mark.
     pub decimal: Decimal,
-    /// Whether a row names the columns.
+    /// Whether the file names the columns.
     pub header: bool,
-    /// The encoding's name.
+    /// The encoding's name, for a text file.
     pub encoding: &'static str,
+    /// The sheet's name, for a workbook.
+    pub sheet: Option<String>,
     /// Whether the file was packed with gzip.
     pub gzip: bool,
+}
+
+impl Dialect {
+    pub(crate) fn new(format: Format, gzip: bool) -> Self {
+        let (separator, decimal) = (Separator::Comma, Decimal::Point);
+        Self { format, separator, decimal, header: true, encoding: "UTF-8", sheet: None, gzip }
+    }
+}
+
+/// Leaves out what does not apply to the format.
+impl Serialize for Dialect {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("format", &self.format)?;
+        if let Some(sheet) = &self.sheet {
+            map.serialize_entry("sheet", sheet)?;
+        }
+        if self.format == Format::Delimited {
+            map.serialize_entry("separator", &self.separator)?;
+            map.serialize_entry("decimal", &self.decimal)?;
+        }
+        map.serialize_entry("header", &self.header)?;
+        if matches!(self.format, Format::Delimited | Format::Arff | Format::Json) {
+            map.serialize_entry("encoding", self.encoding)?;
+        }
+        map.serialize_entry("gzip", &self.gzip)?;
+        map.end()
+    }
 }
 
 impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { separator, decimal, encoding, .. } = self;
         let header = if self.header { "a header" } else { "no header" };
-        let gzip = if self.gzip { ", gzip" } else { "" };
-        write!(f, "{separator}-separated, {header}, decimal {decimal}, {encoding}{gzip}")
+        match (self.format, &self.sheet) {
+            (Format::Delimited, _) => {
+                write!(f, "{separator}-separated, {header}, decimal {decimal}, {encoding}")
+            }
+            (_, Some(sheet)) => write!(f, "sheet {sheet:?} of a workbook, {header}"),
+            (format @ (Format::Arff | Format::Json), _) => write!(f, "{format}, {encoding}"),
+            (format, _) => write!(f, "{format}"),
+        }?;
+        f.write_str(if self.gzip { ", gzip" } else { "" })
     }
 }

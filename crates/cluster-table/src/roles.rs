@@ -5,7 +5,9 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::{
-    Error, Levels, MAX_LEVELS, Table, looks,
+    Error, Levels, MAX_LEVELS, Table,
+    column::Declared,
+    looks,
     number::parse_any,
     text::{count, excerpt},
 };
@@ -153,12 +155,14 @@ impl Table {
 
     /// The role that a column's cells suggest. One that is `wanted` is left out only when empty.
     fn infer(&self, column: usize, wanted: bool) -> Result<Role, Error> {
-        if self.missing(column) == self.rows() {
-            Ok(Role::new(RoleKind::Ignored, "no values"))
-        } else if self.columns[column].tally.texts == 0 {
-            Ok(self.infer_from_numbers(column, wanted))
-        } else {
-            self.infer_from_text(column, wanted)
+        match self.columns[column].declared {
+            Declared::Unfit(reason) if !wanted => Ok(Role::new(RoleKind::Ignored, reason)),
+            _ if self.missing(column) == self.rows() => {
+                Ok(Role::new(RoleKind::Ignored, "no values"))
+            }
+            Declared::Dates if !wanted => Ok(Role::new(RoleKind::Ignored, "dates")),
+            _ if self.columns[column].is_text() => self.infer_from_text(column, wanted),
+            _ => Ok(self.infer_from_numbers(column, wanted)),
         }
     }
 
@@ -203,7 +207,8 @@ impl Table {
             failures.nth(present / 10).is_none()
         };
         // Under either decimal mark: a column that mixes the two is not a set of categories.
-        if nearly_all(|name| parse_any(name).is_some()) {
+        let declared = self.columns[column].declared;
+        if declared <= Declared::Numbers && nearly_all(|name| parse_any(name).is_some()) {
             let cure =
                 format!("--categorical {} if the column holds categories", self.argument(column));
             self.numbers_or(column, Some(&cure))?;
@@ -212,9 +217,9 @@ impl Table {
             None
         } else if names.len() == 1 {
             Some("constant".into())
-        } else if nearly_all(looks::is_date) {
+        } else if declared != Declared::Categories && nearly_all(looks::is_date) {
             Some("dates".into())
-        } else if present * 5 < self.rows() {
+        } else if present * 5 < self.rows() && present * 5 < self.filled_rows() {
             Some("text that is over 80% empty".into())
         } else if names.len() > 20 && present < names.len() * 2 {
             Some(format!("an identifier: {} different values in {present} cells", names.len()))
@@ -231,9 +236,31 @@ impl Table {
         Ok(Role { hint: self.numbers_in_disguise(column, names), ..role })
     }
 
+    /// The rows with a value in any column. The others have no say in a role.
+    fn filled_rows(&self) -> usize {
+        let mut empty: Vec<usize> = (0..self.rows()).collect();
+        for (index, column) in self.columns.iter().enumerate() {
+            empty.retain(|&row| column.values[row].is_nan());
+            if column.tally.texts > 0 && !empty.is_empty() {
+                let levels = self.borrow_levels(index);
+                empty.retain(|&row| levels.codes[row] == Levels::MISSING);
+            }
+        }
+        self.rows() - empty.len()
+    }
+
     /// A hint for a column of text that was probably meant as numbers.
     fn numbers_in_disguise(&self, column: usize, levels: &[String]) -> Option<String> {
         const FEW: usize = 3;
+        if self.columns[column].declared == Declared::Categories {
+            return None;
+        }
+        if self.columns[column].tally.texts == 0 {
+            let name = self.argument(column);
+            return Some(format!(
+                "numbers stored as text; to use them as numbers, pass --numeric {name}"
+            ));
+        }
         if let Some(unit) = looks::shared_unit(levels).filter(|_| levels.len() >= FEW) {
             return Some(format!(
                 "numbers with the unit {unit:?}; remove it to use them as numbers"

@@ -1,17 +1,19 @@
-//! From a path or standard input to UTF-8 text.
+//! From a path or standard input to bytes, all at once or as a stream.
 
 use std::{
-    borrow::Cow,
     fs::{self, File},
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, BufReader, Cursor, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
-use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 use rayon::prelude::*;
 
-use crate::{DEFAULT_MEMORY, Error, ReadOptions, text::line_at};
+use crate::Error;
+
+const GZIP: [u8; 2] = [0x1f, 0x8b];
+/// Enough of a file to tell its format.
+const HEAD_BYTES: usize = 1 << 16;
 
 /// Where a table comes from.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,14 +43,84 @@ impl Source {
             Self::Stdin => "standard input".into(),
         }
     }
+}
 
-    pub(crate) fn bytes(&self) -> Result<Vec<u8>, Error> {
+/// A file's bytes, unpacked.
+pub(crate) struct Input {
+    pub(crate) name: String,
+    /// What has been read and not yet taken.
+    pub(crate) bytes: Vec<u8>,
+    /// The bytes after those, until they run out.
+    rest: Option<Box<dyn Read + Send>>,
+    pub(crate) gzip: bool,
+    /// Where a stream can be opened a second time.
+    pub(crate) path: Option<PathBuf>,
+}
+
+impl Input {
+    pub(crate) fn whole(source: &Source, budget: u64) -> Result<Self, Error> {
         let mut bytes = Vec::new();
-        match self {
-            Self::Path(path) => read_file(path),
-            Self::Stdin => io::stdin().read_to_end(&mut bytes).map(|_| bytes),
+        let read = match source {
+            Source::Path(path) => read_file(path),
+            Source::Stdin => io::stdin().read_to_end(&mut bytes).map(|_| bytes),
+        };
+        let bytes = read.map_err(|cause| Error::Read { file: source.name(), cause })?;
+        Self::from_bytes(&source.name(), bytes, budget)
+    }
+
+    pub(crate) fn from_bytes(name: &str, bytes: Vec<u8>, budget: u64) -> Result<Self, Error> {
+        let gzip = bytes.starts_with(&GZIP);
+        let bytes = if gzip { unpack(name, &bytes, budget)? } else { bytes };
+        Ok(Self { name: name.into(), bytes, rest: None, gzip, path: None })
+    }
+
+    /// Reads only the head of the file.
+    pub(crate) fn stream(source: &Source) -> Result<Self, Error> {
+        let name = source.name();
+        let (rest, path): (Box<dyn Read + Send>, _) = match source {
+            Source::Stdin => (Box::new(io::stdin()), None),
+            Source::Path(path) => match File::open(path) {
+                Ok(file) => (Box::new(file), path.is_file().then(|| path.clone())),
+                Err(cause) => return Err(Error::Read { file: name, cause }),
+            },
+        };
+        let mut input = Self { name, bytes: Vec::new(), rest: Some(rest), gzip: false, path };
+        input.read(HEAD_BYTES)?;
+        if input.bytes.starts_with(&GZIP) {
+            let head = Cursor::new(std::mem::take(&mut input.bytes));
+            let packed = head.chain(input.rest.take().unwrap_or_else(|| Box::new(io::empty())));
+            input.rest = Some(Box::new(MultiGzDecoder::new(BufReader::new(packed))));
+            input.gzip = true;
+            input.read(HEAD_BYTES)?;
         }
-        .map_err(|cause| Error::Read { file: self.name(), cause })
+        Ok(input)
+    }
+
+    /// Whether nothing comes after [`bytes`](Self::bytes).
+    pub(crate) fn ended(&self) -> bool {
+        self.rest.is_none()
+    }
+
+    /// Adds `more` bytes, or all that are left.
+    pub(crate) fn read(&mut self, more: usize) -> Result<(), Error> {
+        let Some(rest) = &mut self.rest else { return Ok(()) };
+        match rest.take(more as u64).read_to_end(&mut self.bytes) {
+            Ok(read) if read < more => self.rest = None,
+            Ok(_) => {}
+            Err(cause) => return Err(Error::Read { file: self.name.clone(), cause }),
+        }
+        Ok(())
+    }
+
+    /// All the bytes, for a format that cannot be read from a stream.
+    #[cfg(any(feature = "parquet", feature = "workbooks"))]
+    pub(crate) fn into_bytes(mut self, budget: u64) -> Result<Vec<u8>, Error> {
+        self.read(usize::try_from(budget).unwrap_or(usize::MAX))?;
+        if self.ended() {
+            Ok(self.bytes)
+        } else {
+            Err(Error::OverBudget { file: self.name, budget })
+        }
     }
 }
 
@@ -71,61 +143,6 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A file's text.
-pub(crate) struct Decoded {
-    /// Valid UTF-8, without a byte-order mark.
-    pub(crate) text: Vec<u8>,
-    pub(crate) encoding: &'static str,
-    pub(crate) gzip: bool,
-    /// Whether the file was anything but bare UTF-8: a sign that its owner's programs need telling.
-    pub(crate) converted: bool,
-}
-
-pub(crate) fn encoding(options: &ReadOptions) -> Result<&'static Encoding, Error> {
-    let Some(label) = &options.encoding else { return Ok(UTF_8) };
-    [label.clone(), label.replace(['-', '_'], ""), label.replace('_', "-")]
-        .iter()
-        .find_map(|spelling| Encoding::for_label_no_replacement(spelling.as_bytes()))
-        .ok_or_else(|| Error::UnknownValue {
-            what: "encoding",
-            value: label.clone(),
-            choices: "a name such as utf-8, utf-16le, windows-1252, macintosh, shift_jis or gbk",
-        })
-}
-
-pub(crate) fn decode(file: &str, bytes: Vec<u8>, options: &ReadOptions) -> Result<Decoded, Error> {
-    let gzip = bytes.starts_with(&[0x1f, 0x8b]);
-    let budget = options.memory.unwrap_or(DEFAULT_MEMORY);
-    let mut bytes = if gzip { unpack(file, &bytes, budget)? } else { bytes };
-    let refuse = |format| Error::NotDelimited { file: file.into(), format };
-    if let Some(format) = binary_format(&bytes) {
-        return Err(refuse(format));
-    }
-
-    let (text, encoding, malformed) = encoding(options)?.decode(&bytes);
-    let encoding = encoding.name();
-    let head = &text[..text.floor_char_boundary(1 << 14)];
-    // Text has no NUL every other character; binary data and UTF-16 taken for UTF-8 do.
-    if malformed || head.split('\0').filter(|between| between.len() == 1).count() > head.len() / 4 {
-        let line = line_at(text.as_bytes(), text.find('\u{fffd}').unwrap_or(0));
-        return Err(Error::Undecodable { file: file.into(), line, encoding });
-    }
-    if let Some(format) = text_format(head) {
-        return Err(refuse(format));
-    }
-
-    let length = text.len();
-    let (text, converted) = match text {
-        Cow::Owned(text) => (text.into_bytes(), true),
-        Cow::Borrowed(_) => {
-            let mark = bytes.len() - length;
-            bytes.drain(..mark);
-            (bytes, mark > 0)
-        }
-    };
-    Ok(Decoded { text, encoding, gzip, converted })
-}
-
 fn unpack(file: &str, packed: &[u8], budget: u64) -> Result<Vec<u8>, Error> {
     let failed = |cause| Error::Read { file: file.into(), cause };
     let up_to = |limit: u64| MultiGzDecoder::new(packed).take(limit.saturating_add(1));
@@ -142,33 +159,4 @@ fn unpack(file: &str, packed: &[u8], budget: u64) -> Result<Vec<u8>, Error> {
         up_to(budget).read_to_end(&mut bytes).map_err(failed)?;
     }
     Ok(bytes)
-}
-
-fn binary_format(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(&[u8], &str); 8] = [
-        (b"PK\x03\x04", "a workbook or a zip archive"),
-        (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
-        (b"PAR1\x15", "a Parquet file"),
-        (b"ARROW1\0", "an Arrow file"),
-        (b"SQLite format 3\0", "an SQLite database"),
-        (b"%PDF-", "a PDF document"),
-        (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
-        (b"\xfd7zXZ", "an xz archive"),
-    ];
-    SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, format)| format)
-}
-
-fn text_format(head: &str) -> Option<&'static str> {
-    let head = head.to_ascii_lowercase();
-    let packed: String = head.split_whitespace().take(3).collect();
-    let opens = |starts: &[&str]| starts.iter().any(|start| packed.starts_with(start));
-    if opens(&["{\"", "[{", "[["]) {
-        Some("JSON")
-    } else if opens(&["<!doctype", "<html", "<?xml", "<table"]) {
-        Some("HTML or XML")
-    } else if head.lines().any(|line| line.starts_with("@relation ")) {
-        Some("an ARFF file")
-    } else {
-        None
-    }
 }

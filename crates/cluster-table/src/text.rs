@@ -48,8 +48,14 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// The line, counting from 1, that holds the byte at `offset`.
 pub(crate) fn line_at(text: &[u8], offset: usize) -> usize {
-    let ends_line = |&at: &usize| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n');
-    1 + memchr::memchr2_iter(b'\n', b'\r', &text[..offset]).filter(ends_line).count()
+    1 + line_ends(text, offset)
+}
+
+/// The lines that end before `offset`.
+pub(crate) fn line_ends(text: &[u8], offset: usize) -> usize {
+    let is_lone = |&at: &usize| text.get(at + 1) != Some(&b'\n');
+    memchr::memchr_iter(b'\n', &text[..offset]).count()
+        + memchr::memchr_iter(b'\r', &text[..offset]).filter(is_lone).count()
 }
 
 /// `1 row`, `2 rows`.

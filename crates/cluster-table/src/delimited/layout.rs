@@ -1,35 +1,40 @@
 //! Finds the table within a file: its header, and the rows around it that are not data.
 
 use super::{
+    rows::{Lines, Shape},
     sample::{Record, Sample},
     scan::next_row,
 };
 use crate::{
     Separator,
     number::{Marks, parse_any},
-    text::{count, excerpt, fold, line_at},
+    text::{count, excerpt, fold},
 };
 
 /// Where the table is.
+#[derive(Clone)]
 pub(super) struct Layout {
     /// One for each cell of a row, empty where the file gives none.
     pub(super) names: Vec<String>,
     pub(super) header: bool,
     /// The offset of the first row of data.
     pub(super) start: usize,
-    /// The number of cells that most rows have, counting empty ones after the last column.
-    pub(super) usual_cells: usize,
-    /// Whether the last column is always filled, so that an empty cell after it cannot be its own.
-    pub(super) last_is_filled: bool,
+    pub(super) shape: Shape,
     pub(super) notes: Vec<String>,
 }
 
 impl Layout {
     /// `sample` has at least one record.
-    pub(super) fn find(text: &[u8], sample: &Sample, header: Option<bool>, marks: &Marks) -> Self {
+    pub(super) fn find(
+        text: &[u8],
+        lines: &Lines,
+        sample: &Sample,
+        header: Option<bool>,
+        marks: &Marks,
+    ) -> Self {
         let survey = Survey::new(sample, marks);
         let records = &sample.records;
-        let line = |index: usize| line_at(text, records[index].start);
+        let line = |index: usize| lines.at(text, records[index].start);
         let mut notes = Vec::new();
 
         let untitled = records.iter().position(|record| !survey.is_title(record)).unwrap_or(0);
@@ -46,8 +51,8 @@ impl Layout {
         }
         let header = header.unwrap_or(guessed);
         if top > 0 {
-            let (lines, first) = (count(top, "line"), describe(&records[0]));
-            notes.push(format!("skipped {lines} above the table, starting with {first:?}"));
+            let (skipped, first) = (count(top, "line"), describe(&records[0]));
+            notes.push(format!("skipped {skipped} above the table, starting with {first:?}"));
         }
 
         let mut names = vec![String::new(); sample.width];
@@ -64,19 +69,25 @@ impl Layout {
             }
             start = next_row(text, units.unwrap_or(&records[top]).start, sample.separator);
         }
+        if matches!(lines, Lines::Rows(_)) {
+            // Every column of a sheet has something in it, if only far below the sample.
+            names.resize(sample.width, String::new());
+        }
         let last = names.len().saturating_sub(1);
         let last_is_filled =
             sample.even_rows().all(|r| r.start < start || !r.cell(last).is_empty());
-        Self { names, header, start, usual_cells: sample.width, last_is_filled, notes }
+        let shape = Shape {
+            separator: sample.separator,
+            width: names.len(),
+            usual_cells: sample.width,
+            last_is_filled,
+        };
+        Self { names, header, start, shape, notes }
     }
 
     /// Drops footnotes and a row of totals from the end of `starts`.
-    pub(super) fn trim_footer(
-        &mut self,
-        text: &[u8],
-        separator: Separator,
-        starts: &mut Vec<usize>,
-    ) {
+    pub(super) fn trim_footer(&mut self, text: &[u8], lines: &Lines, starts: &mut Vec<usize>) {
+        let separator = self.shape.separator;
         const MOST_LINES: usize = 10;
         let record = |start: &usize| Record::at(text, *start, separator);
         for _ in 0..MOST_LINES {
@@ -96,7 +107,7 @@ impl Layout {
             } else {
                 return;
             };
-            let line = line_at(text, last.start);
+            let line = lines.at(text, last.start);
             self.notes.push(format!("skipped line {line}, {what}: {:?}", describe(&last)));
             starts.pop();
         }

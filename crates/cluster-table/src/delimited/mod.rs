@@ -1,278 +1,283 @@
-//! Reads one file of delimited text.
+//! Reads one file of delimited text, whole or in pieces.
 
 mod decimal;
 mod layout;
+mod rows;
 mod sample;
 mod scan;
 
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use self::{
+    decimal::DecimalMark,
     layout::Layout,
-    sample::{Sample, declared_separator},
+    sample::{SAMPLE_BYTES, Sample, declared_separator},
     scan::{Fields, RowIndex, next_row},
 };
-use crate::{
-    Decimal, Dialect, Error, MAX_CELL_BYTES, MAX_COLUMNS, Place, ReadOptions, Separator,
-    column::{Column, Tally},
-    number::{Content, Marks},
-    source::decode,
-    text::{count, line_at},
+pub(crate) use self::{
+    rows::{Lines, Rows},
+    scan::Field,
 };
-pub(crate) use scan::Field;
+use crate::{
+    Decimal, Dialect, Error, Format, MAX_CELL_BYTES, MAX_COLUMNS, ReadOptions, Separator,
+    column::{Column, ends_in_sums},
+    decode::Text,
+    format::{Piece, Pieces},
+    names::name_or_position,
+    number::Marks,
+    part::{Body, Origin, Part},
+};
 
-/// One file's text, kept so that any cell can be found again as it was typed.
-pub(crate) struct Part {
-    pub(crate) file: String,
-    pub(crate) dialect: Dialect,
-    pub(crate) marks: Marks,
-    /// For each column of the table, which cell of a row holds it.
-    pub(crate) positions: Vec<usize>,
-    converted: bool,
-    text: Vec<u8>,
-    starts: Vec<usize>,
+/// The rows that a piece leaves for the next. They cover the sample, the rows that vote on the
+/// decimal mark, and a footer with the rows that it is judged by, so a cut changes none of those.
+const HELD_ROWS: usize = 128;
+
+pub(crate) struct Reader {
+    text: Text,
+    options: ReadOptions,
+    /// For a sheet that was put into text: what to say of it instead.
+    sheet: Option<(Dialect, Lines)>,
+    /// None before the first piece.
+    settled: Option<Settled>,
 }
 
-/// What was found in one file.
-pub(crate) struct Contents {
-    /// Empty where the file gives none.
-    pub(crate) names: Vec<String>,
-    pub(crate) columns: Vec<Column>,
-    pub(crate) notes: Vec<String>,
+/// What the pieces so far have shown.
+#[derive(Clone)]
+struct Settled {
+    layout: Layout,
+    decimal: DecimalMark,
+    /// The cells of a row that are columns of the table. Empty until the first piece is parsed.
+    positions: Vec<usize>,
+    noted_blank_lines: bool,
 }
 
-/// The rows in one piece of parallel work. It depends on the table alone, never on the threads.
-pub(crate) fn block_rows(columns: usize) -> usize {
-    ((1 << 16) / columns.max(1)).clamp(64, 8192)
+/// A piece, the offset at which the next starts, and what is known by then.
+type Cut = (Piece, usize, Settled);
+
+impl Pieces for Reader {
+    fn next(&mut self, bytes: usize) -> Result<Option<Piece>, Error> {
+        if self.settled.is_some() && self.text.ended() && self.text.window.is_empty() {
+            return Ok(None);
+        }
+        self.text.extend(bytes.max(SAMPLE_BYTES))?;
+        loop {
+            let window = Arc::new(std::mem::take(&mut self.text.window));
+            let cut = match self.settled.clone() {
+                Some(settled) => self.cut(&window, settled)?,
+                None => self.first_cut(&window)?,
+            };
+            if let Some((piece, used, settled)) = cut {
+                self.text.advance(&window, used);
+                self.settled = Some(settled);
+                return Ok(Some(piece));
+            }
+            self.text.window = Arc::unwrap_or_clone(window);
+            self.text.grow()?;
+        }
+    }
 }
 
-impl Part {
-    pub(crate) fn read(
-        file: &str,
-        bytes: Vec<u8>,
-        options: &ReadOptions,
-    ) -> Result<(Self, Contents), Error> {
-        let decoded = decode(file, bytes, options)?;
-        let (encoding, gzip) = (decoded.encoding, decoded.gzip);
-        let decimal = options.decimal.unwrap_or(Decimal::Point);
-        let mut part = Self {
-            file: file.into(),
-            dialect: Dialect {
-                separator: Separator::Comma,
-                decimal,
-                header: false,
-                encoding,
-                gzip,
-            },
-            marks: Marks::new(&options.missing, decimal),
-            positions: Vec::new(),
-            converted: decoded.converted,
-            text: decoded.text,
-            starts: Vec::new(),
-        };
-        let declared = declared_separator(&part.text);
+impl Reader {
+    pub(crate) fn new(text: Text, options: &ReadOptions, sheet: Option<(Dialect, Lines)>) -> Self {
+        Self { text, options: options.clone(), sheet, settled: None }
+    }
+
+    fn lines(&self) -> Lines {
+        self.sheet.as_ref().map_or(Lines::After(self.text.lines_before), |sheet| sheet.1.clone())
+    }
+
+    fn first_cut(&self, window: &Arc<Vec<u8>>) -> Result<Option<Cut>, Error> {
+        let declared = declared_separator(window);
         let start = declared.map_or(0, |(_, start)| start);
-        let separator = options.separator.or(declared.map(|(separator, _)| separator));
-        let contents = match part.parse(start, separator, options) {
+        let separator = self.options.separator.or(declared.map(|(separator, _)| separator));
+        let attempt = |separator| match self.survey(window, start, separator)? {
+            Some(settled) => self.cut(window, settled),
+            None => Ok(None),
+        };
+        match attempt(separator) {
             // Tabs that line cells up come doubled here and there.
             Err(error @ Error::Ragged { separator: Separator::Tab, expected, found, .. })
                 if separator.is_none() && found > expected =>
             {
-                let again = part.parse(start, Some(Separator::Whitespace), options);
-                again.ok().filter(|contents| contents.names.len() == expected).ok_or(error)?
+                let fits = |cut: &Option<Cut>| {
+                    cut.as_ref().is_none_or(|cut| cut.0.names.len() == expected)
+                };
+                attempt(Some(Separator::Whitespace)).ok().filter(fits).ok_or(error)
             }
-            contents => contents?,
-        };
-        Ok((part, contents))
+            cut => cut,
+        }
     }
 
-    fn parse(
-        &mut self,
+    /// Finds the table at the top of the file. None if the window is blank so far.
+    fn survey(
+        &self,
+        window: &[u8],
         start: usize,
         separator: Option<Separator>,
-        options: &ReadOptions,
-    ) -> Result<Contents, Error> {
+    ) -> Result<Option<Settled>, Error> {
         let sample = match separator {
-            Some(separator) => Sample::new(&self.text, start, separator),
-            None => Sample::detect(&self.text, start),
+            Some(separator) => Sample::new(window, start, separator),
+            None => Sample::detect(window, start),
         };
-        self.check_limits(&sample)?;
-        let separator = sample.separator;
-        let mut layout = Layout::find(&self.text, &sample, options.header, &self.marks);
+        let (file, lines) = (self.text.file(), self.lines());
+        let long = sample.records.iter().find(|r| r.filled().any(|c| c.len() > MAX_CELL_BYTES));
+        if let Some(record) = long {
+            return Err(Error::CellTooLong { file, line: lines.at(window, record.start) });
+        }
+        if sample.records.is_empty() {
+            return if self.text.ended() { Err(Error::Empty { file }) } else { Ok(None) };
+        }
+        let marks =
+            Marks::new(&self.options.missing, self.options.decimal.unwrap_or(Decimal::Point));
+        let layout = Layout::find(window, &lines, &sample, self.options.header, &marks);
         if layout.names.len() > MAX_COLUMNS {
-            return Err(Error::TooManyColumns { file: self.file.clone() });
+            return Err(Error::TooManyColumns { file });
         }
-        let RowIndex { mut starts, bare, .. } = RowIndex::new(&self.text, layout.start, separator);
-        layout.trim_footer(&self.text, separator, &mut starts);
-        let inner = bare.partition_point(|start| Some(start) < starts.last());
-        if inner > 0 {
-            let (rows, line) = (count(inner, "empty row"), line_at(&self.text, bare[0]));
-            layout.notes.push(format!("skipped {rows}, starting at line {line}"));
-        }
+        let decimal = DecimalMark::new(self.options.decimal);
+        Ok(Some(Settled { layout, decimal, positions: Vec::new(), noted_blank_lines: false }))
+    }
 
-        self.starts = starts;
-        self.dialect.separator = separator;
-        self.dialect.header = layout.header;
-        if options.decimal.is_none() {
-            self.dialect.decimal = self.detect_decimal(&layout.names, &mut layout.notes)?;
-            self.marks = Marks::new(&options.missing, self.dialect.decimal);
-        }
+    /// Reads the rows of the window that are sure to be whole and to be data. None if none are.
+    fn cut(&self, window: &Arc<Vec<u8>>, mut settled: Settled) -> Result<Option<Cut>, Error> {
+        let (lines, ended) = (self.lines(), self.text.ended());
+        let layout = &mut settled.layout;
+        let mut index = RowIndex::new(window, layout.start, layout.shape.separator);
+        let (used, rows_end, deciding) = if ended {
+            layout.trim_footer(window, &lines, &mut index.starts);
+            (window.len(), index.starts.last().map_or(0, |last| last + 1), index.starts.len())
+        } else {
+            let sure =
+                index.starts.partition_point(|&at| index.unclosed.is_none_or(|open| at <= open));
+            if sure <= HELD_ROWS {
+                let last = index.unclosed.or(index.starts.last().copied());
+                return self.check_unfinished(window, last, layout).map(|()| None);
+            }
+            let cut = index.starts[sure - HELD_ROWS];
+            (cut, cut, sure - HELD_ROWS)
+        };
+
+        let mut rows = Rows {
+            text: window.clone(),
+            starts: std::mem::take(&mut index.starts),
+            shape: layout.shape,
+            lines,
+            needs_byte_order_mark: match self.sheet {
+                Some(_) => !window.is_ascii(),
+                None => self.text.is_converted() && !(ended && window.is_ascii()),
+            },
+        };
+        let mut notes = std::mem::take(&mut layout.notes);
+        notes.extend(self.text.note());
+        let (file, names) = (self.text.file(), &layout.names);
+        let decimal = settled.decimal.update(&rows, deciding, ended, (&file, names), &mut notes)?;
+        index.starts = rows.starts;
+        rows.starts = index.rows_before(rows_end);
+
+        let found = self.sheet.as_ref().map(|sheet| sheet.0.clone());
+        let dialect = Dialect {
+            separator: layout.shape.separator,
+            decimal,
+            header: layout.header,
+            ..found.unwrap_or_else(|| self.text.dialect(Format::Delimited))
+        };
+        let origin = Origin::new(file, dialect, &self.options);
         if layout.names.len() == 1 {
-            layout.notes.extend(self.doubts_of_one_column(options));
+            let end = (!ended).then_some(used);
+            self.doubt_one_column(&rows, end, decimal, &mut settled.noted_blank_lines, &mut notes);
         }
-        let mut columns = self.parse_columns(&layout)?;
+        let mut columns = rows.parse(&origin)?;
+        if ended && self.settled.is_none() && ends_in_sums(&columns) {
+            notes.push(
+                "the last row is the sum of the others; if it holds totals, remove it".into(),
+            );
+        }
+        settled.keep_columns(&columns, &rows, &origin)?;
+        settled.layout.start = 0;
 
-        // Without a header a column is known by its position, so only trailing ones can go.
-        let used =
-            |&at: &usize| !layout.names[at].is_empty() || columns[at].tally.empty < self.rows();
-        let reach = (0..columns.len()).rfind(used).map_or(1, |last| last + 1);
-        self.positions = (0..reach).filter(|at| !layout.header || reach == 1 || used(at)).collect();
-        Ok(Contents {
-            names: self.positions.iter().map(|&at| layout.names[at].clone()).collect(),
-            columns: self.positions.iter().map(|&at| std::mem::take(&mut columns[at])).collect(),
-            notes: layout.notes,
-        })
+        let positions = settled.positions.clone();
+        let piece = Piece {
+            names: positions.iter().map(|&at| settled.layout.names[at].clone()).collect(),
+            columns: positions.iter().map(|&at| std::mem::take(&mut columns[at])).collect(),
+            part: Part { origin, positions, body: Body::Text(rows) },
+            notes,
+            bytes: used,
+        };
+        Ok(Some((piece, used, settled)))
+    }
+
+    /// Refuses a row that is past a limit before its end is in sight.
+    fn check_unfinished(
+        &self,
+        window: &[u8],
+        row: Option<usize>,
+        layout: &Layout,
+    ) -> Result<(), Error> {
+        let Some(start) = row else { return Ok(()) };
+        let (file, line) = (self.text.file(), self.lines().at(window, start));
+        let mut fields = Fields::new(window, start, layout.shape.separator);
+        let mut rest = window.len() - start;
+        for _ in 0..=2 * MAX_COLUMNS {
+            let Some(field) = fields.next() else { return Ok(()) };
+            let length = if fields.unclosed { rest } else { field.raw.len() };
+            if length > MAX_CELL_BYTES + MAX_COLUMNS * 8 * usize::from(fields.unclosed) {
+                return Err(Error::CellTooLong { file, line });
+            }
+            rest -= field.raw.len();
+        }
+        Err(Error::TooManyColumns { file })
     }
 
     /// In one column, a blank line may be a missing cell and a decimal comma may be a separator.
-    fn doubts_of_one_column(&self, options: &ReadOptions) -> Vec<String> {
-        let mut notes = Vec::new();
-        let end = |start| next_row(&self.text, start, self.dialect.separator);
-        if let Some(pair) = self.starts.windows(2).find(|pair| end(pair[0]) != pair[1]) {
-            let line = line_at(&self.text, end(pair[0]));
+    fn doubt_one_column(
+        &self,
+        rows: &Rows,
+        next: Option<usize>,
+        decimal: Decimal,
+        noted: &mut bool,
+        notes: &mut Vec<String>,
+    ) {
+        let ends =
+            rows.starts.iter().map(|&start| next_row(&rows.text, start, rows.shape.separator));
+        let mut pairs = ends.zip(rows.starts.iter().skip(1).chain(&next));
+        if !*noted && let Some((end, _)) = pairs.find(|&(end, &next)| end != next) {
+            let line = rows.lines.at(&rows.text, end);
             notes.push(format!(
                 "skipped blank lines, starting at line {line}; write NA to keep a row"
             ));
+            *noted = true;
         }
-        let guessed = options.separator.is_none() && options.decimal.is_none();
-        if guessed && self.dialect.decimal == Decimal::Comma {
+        let guessed = self.options.separator.is_none() && self.options.decimal.is_none();
+        if guessed && decimal == Decimal::Comma {
             notes.push("took the commas for decimal marks; if not, pass --separator comma".into());
         }
-        notes
-    }
-
-    fn check_limits(&self, sample: &Sample) -> Result<(), Error> {
-        let file = self.file.clone();
-        let long = sample.records.iter().find(|r| r.filled().any(|c| c.len() > MAX_CELL_BYTES));
-        match long {
-            Some(record) => {
-                Err(Error::CellTooLong { file, line: line_at(&self.text, record.start) })
-            }
-            None if sample.records.is_empty() => Err(Error::Empty { file }),
-            None => Ok(()),
-        }
-    }
-
-    /// Parses blocks of rows in parallel, each straight into its share of every column.
-    fn parse_columns(&self, layout: &Layout) -> Result<Vec<Column>, Error> {
-        let (rows, width) = (self.rows(), layout.names.len());
-        // Too little text for so many cells: find the short row before asking for the memory.
-        if rows.saturating_mul(width) > self.text.len() + 1
-            && let Some(row) = (0..rows).find(|&row| !self.fits(row, layout))
-        {
-            return Err(self.explain(Fault(row), layout));
-        }
-        let block = block_rows(width);
-        let mut values: Vec<Vec<f64>> = (0..width).map(|_| vec![0.0; rows]).collect();
-        let mut blocks: Vec<Vec<&mut [f64]>> =
-            (0..rows.div_ceil(block)).map(|_| Vec::new()).collect();
-        for column in &mut values {
-            blocks.iter_mut().zip(column.chunks_mut(block)).for_each(|(b, share)| b.push(share));
-        }
-        let results: Vec<Result<Vec<Tally>, Fault>> = blocks
-            .into_par_iter()
-            .enumerate()
-            .map(|(index, mut shares)| self.parse_block(index * block, &mut shares, layout))
-            .collect();
-
-        let mut columns: Vec<Column> =
-            values.into_iter().map(|values| Column { values, tally: Tally::default() }).collect();
-        for (index, tallies) in results.into_iter().enumerate() {
-            let tallies = tallies.map_err(|fault| self.explain(fault, layout))?;
-            for (column, tally) in columns.iter_mut().zip(&tallies) {
-                column.tally.add(tally, index * block);
-            }
-        }
-        Ok(columns)
-    }
-
-    fn parse_block(
-        &self,
-        first_row: usize,
-        shares: &mut [&mut [f64]],
-        layout: &Layout,
-    ) -> Result<Vec<Tally>, Fault> {
-        let decimal = self.dialect.decimal;
-        let mut tallies = vec![Tally::default(); shares.len()];
-        for offset in 0..shares.first().map_or(0, |share| share.len()) {
-            let row = first_row + offset;
-            let mut fields = self.fields(row);
-            for (share, tally) in shares.iter_mut().zip(&mut tallies) {
-                share[offset] = match fields.number(decimal) {
-                    Some(value) if self.marks.has_number(value) => {
-                        tally.record(offset, Content::Missing)
-                    }
-                    Some(value) => value,
-                    None => {
-                        let field = fields.next().filter(|field| field.raw.len() <= MAX_CELL_BYTES);
-                        let text = field.ok_or(Fault(row))?.text();
-                        tally.empty += usize::from(text.is_empty());
-                        tally.record(offset, self.marks.read(&text, decimal))
-                    }
-                };
-            }
-            if fields.unclosed || (fields.next().is_some() && !self.fits(row, layout)) {
-                return Err(Fault(row));
-            }
-        }
-        Ok(tallies)
-    }
-
-    /// Whether a row has a cell for each column, and after those only what trailing separators leave.
-    fn fits(&self, row: usize, layout: &Layout) -> bool {
-        let (width, cells) = (layout.names.len(), self.fields(row).count());
-        cells == width
-            || (cells > width
-                && (cells == layout.usual_cells || layout.last_is_filled)
-                && self.fields(row).skip(width).all(|field| field.text().is_empty()))
-    }
-
-    fn explain(&self, Fault(row): Fault, layout: &Layout) -> Error {
-        let (file, line) = (self.file.clone(), line_at(&self.text, self.starts[row]));
-        let mut fields = self.fields(row);
-        if fields.any(|field| field.raw.len() > MAX_CELL_BYTES) {
-            Error::CellTooLong { file, line }
-        } else if fields.unclosed {
-            Error::UnclosedQuote { file, line }
-        } else {
-            let (expected, found) = (layout.names.len(), self.fields(row).count());
-            Error::Ragged { file, line, expected, found, separator: self.dialect.separator }
-        }
-    }
-
-    pub(crate) fn rows(&self) -> usize {
-        self.starts.len()
-    }
-
-    #[inline]
-    pub(crate) fn fields(&self, row: usize) -> Fields<'_> {
-        Fields::new(&self.text, self.starts[row], self.dialect.separator)
-    }
-
-    /// The length of the text that holds these rows.
-    pub(crate) fn bytes_in(&self, rows: &std::ops::Range<usize>) -> usize {
-        self.starts.get(rows.end).unwrap_or(&self.text.len()) - self.starts[rows.start]
-    }
-
-    pub(crate) fn place(&self, row: usize, column: String) -> Place {
-        Place { file: self.file.clone(), line: line_at(&self.text, self.starts[row]), column }
-    }
-
-    /// Whether a copy in UTF-8 needs a byte-order mark to open as the original did.
-    pub(crate) fn needs_byte_order_mark(&self) -> bool {
-        self.converted && !self.text.is_ascii()
     }
 }
 
-/// A row that cannot be read. Only the first is explained, as finding a line takes a pass of its own.
-struct Fault(usize);
+impl Settled {
+    /// Leaves out the columns with no name and no value, and holds later pieces to that.
+    fn keep_columns(
+        &mut self,
+        columns: &[Column],
+        rows: &Rows,
+        origin: &Origin,
+    ) -> Result<(), Error> {
+        let Layout { names, header, .. } = &self.layout;
+        let used = |&at: &usize| !names[at].is_empty() || columns[at].tally.empty < rows.len();
+        if self.positions.is_empty() {
+            // Without a header a column is known by its position, so only trailing ones can go.
+            let reach = (0..columns.len()).rfind(used).map_or(1, |last| last + 1);
+            self.positions = (0..reach).filter(|at| !header || reach == 1 || used(at)).collect();
+        }
+        let dropped = |at: &usize| self.positions.binary_search(at).is_err();
+        let Some(at) = (0..columns.len()).filter(dropped).find(used) else { return Ok(()) };
+        let is_filled =
+            |&row: &usize| rows.fields(row).nth(at).is_some_and(|f| !f.text().is_empty());
+        let line = rows.line((0..rows.len()).find(is_filled).unwrap_or(0));
+        Err(Error::Contradicted {
+            place: origin.place(line, name_or_position("", at)),
+            cause: "this column has no name and was empty so far, so it was left out; \
+                    name it in a header line"
+                .into(),
+        })
+    }
+}

@@ -7,7 +7,7 @@ use crate::{MAX_COLUMNS, Separator, number::parse_any};
 
 const SAMPLE_ROWS: usize = 100;
 /// A sample of very long rows stops early, once it has a few of them.
-const SAMPLE_BYTES: usize = 1 << 18;
+pub(super) const SAMPLE_BYTES: usize = 1 << 18;
 const FEWEST_ROWS: usize = 8;
 
 /// A row that is not blank.

@@ -153,16 +153,21 @@ impl<'a> Iterator for Fields<'a> {
 
 /// The offset after the line end of the row that starts at `start`.
 pub(crate) fn next_row(text: &[u8], start: usize, separator: Separator) -> usize {
-    let end = match memchr3(b'\n', b'\r', b'"', &text[start..]) {
-        Some(length) if text[start + length] != b'"' => start + length,
+    row_end(text, start, separator).0
+}
+
+/// As [`next_row`], and whether the row has a quote that never closes.
+fn row_end(text: &[u8], start: usize, separator: Separator) -> (usize, bool) {
+    let (end, unclosed) = match memchr3(b'\n', b'\r', b'"', &text[start..]) {
+        Some(length) if text[start + length] != b'"' => (start + length, false),
         Some(_) => {
             let mut fields = Fields::new(text, start, separator);
             fields.by_ref().for_each(drop);
-            fields.at
+            (fields.at, fields.unclosed)
         }
-        None => text.len(),
+        None => (text.len(), false),
     };
-    after_line_end(text, end)
+    (after_line_end(text, end), unclosed)
 }
 
 fn after_line_end(text: &[u8], end: usize) -> usize {
@@ -184,8 +189,10 @@ pub(crate) fn is_blank(text: &[u8], start: usize, separator: Separator) -> bool 
 #[derive(Default)]
 pub(crate) struct RowIndex {
     pub(crate) starts: Vec<usize>,
-    /// Where the blank rows that hold a separator start: these may have been meant as data.
+    /// Where the rows of bare separators start. They are not in `starts`.
     pub(crate) bare: Vec<usize>,
+    /// The first row with a quote that does not close in this text.
+    pub(crate) unclosed: Option<usize>,
     end: usize,
 }
 
@@ -207,19 +214,34 @@ impl RowIndex {
             let piece = if index.end == cut[0] { piece } else { between(index.end, cut[1]) };
             index.starts.extend(piece.starts);
             index.bare.extend(piece.bare);
+            index.unclosed = index.unclosed.or(piece.unclosed);
             index.end = piece.end;
         }
         index
+    }
+
+    /// Every row that starts before `end`, the bare ones among them.
+    pub(crate) fn rows_before(mut self, end: usize) -> Vec<usize> {
+        if !self.bare.is_empty() {
+            self.starts.extend(self.bare);
+            self.starts.sort();
+        }
+        self.starts.truncate(self.starts.partition_point(|&start| start < end));
+        self.starts
     }
 
     fn between(text: &[u8], from: usize, to: usize, separator: Separator) -> Self {
         let mut index = Self { end: from, ..Self::default() };
         while index.end < to {
             let start = index.end;
-            index.end = next_row(text, start, separator);
+            let (end, unclosed) = row_end(text, start, separator);
+            index.end = end;
+            index.unclosed = index.unclosed.or(unclosed.then_some(start));
             if !is_blank(text, start, separator) {
                 index.starts.push(start);
-            } else if text[start] == separator.byte() && separator != Separator::Whitespace {
+            } else if separator != Separator::Whitespace
+                && text[start..end].contains(&separator.byte())
+            {
                 index.bare.push(start);
             }
         }

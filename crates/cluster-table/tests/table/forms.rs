@@ -37,7 +37,7 @@ fn every_form_of_penguins_gives_the_cells_of_the_clean_file() {
         ("units", format!("{header}\n,,mm,mm,mm,g,,\n{body}").into()),
         ("totals", format!("{clean}Total,,15021.3,,,,,\nSource: Palmer\n").into()),
         ("code fence", format!("```csv\n{clean}```\n").into()),
-        ("empty rows", clean.replace("2008\n", "2008\n,,,,,,,\n  \n").into()),
+        ("empty rows", (clean.replace("2008\n", "2008\n\n  \n") + ",,,,,,,\n,,\n").into()),
         ("empty columns", each_line(&clean, |line| format!(",{line},,")).into()),
         ("rows end in separators", format!("{header}\n{}", body.replace('\n', ",\n")).into()),
         ("header ends in a separator", format!("{header},\n{body}").into()),
@@ -141,7 +141,6 @@ fn what_is_skipped_or_assumed_is_noted() {
         ("Report\na,b\n1,2\n3,4\n", "1 line above the table"),
         ("a,b\nkg,m\n1,2\n3,4\n", "line 2, a row of units"),
         ("a,b\nx,2\ny,4\nTotal,6\n", "line 4, a row of totals"),
-        ("a,b\n1,2\n,\n3,4\n", "1 empty row, starting at line 3"),
         ("a,b\n1,\"1,250\"\n", "for 1250; if not, pass --decimal comma"),
         ("a,b\nx,1\nx,2\ny,3\ny,4\ny,5\nAll,15\n", "the sum of the others"),
         ("a\n1\n\n3\n", "blank lines, starting at line 3"),
@@ -179,7 +178,36 @@ fn levels_match_across_spellings() {
 }
 
 #[test]
-fn a_named_encoding_is_used() {
+fn a_row_of_bare_separators_keeps_its_place_and_changes_no_role() {
+    let rows = |gap: &str| -> String {
+        let row = |n: usize| {
+            format!("{n},{},{}\n{gap}", n % 3, ["a", "", "", "", "b", "", "", ""][n % 8])
+        };
+        "n,x,kind\n".to_owned() + &(0..40).map(row).collect::<String>()
+    };
+    let (clean, gappy) = (read(rows("")), read(rows(",,\n , \n")));
+    assert_eq!(gappy.rows(), 40 * 3 - 2);
+    assert_eq!(numbers(&gappy, "n")[..4], [Some(0.0), None, None, Some(1.0)]);
+    assert_eq!(
+        gappy.roles(&Default::default()).unwrap(),
+        clean.roles(&Default::default()).unwrap()
+    );
+    let output = crate::writing::written(&gappy, "out.csv", &Default::default());
+    assert!(output.starts_with(b"n,x,kind\n0,0,a\n,,\n , ,\n1,1,\n"));
+}
+
+#[test]
+fn a_legacy_encoding_is_detected_or_named() {
+    let cases = [
+        (encoding_rs::WINDOWS_1252, "Größe in Zürich"),
+        (encoding_rs::WINDOWS_1251, "Средняя температура"),
+        (encoding_rs::SHIFT_JIS, "ペンギンの体重"),
+    ];
+    for (encoding, name) in cases {
+        let table = read(encoding.encode(&format!("{name},b\n1,2\n")).0);
+        assert_eq!(table.names()[0], name);
+        assert_mentions(&table.notes()[0], &[encoding.name(), "--encoding"]);
+    }
     let options = ReadOptions { encoding: Some("latin-1".into()), ..Default::default() };
     assert_eq!(read_with(*b"caf\xe9,b\n1,2\n", &options).unwrap().names()[0], "café");
 }

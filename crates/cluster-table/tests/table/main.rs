@@ -1,5 +1,6 @@
 //! The crate as its callers see it.
 
+mod batches;
 mod damage;
 mod forms;
 mod refusals;

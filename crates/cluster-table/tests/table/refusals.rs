@@ -14,7 +14,7 @@ fn a_faulty_file_is_refused_with_its_line_and_cure() {
         (b"a,b,c\n1,2,\n3,4,5,\n6,7,8\n", &["line 3", "found 4"]),
         (b"name,mass\nA,1,5\nB,2,5\n", &["line 2", "found 3"]),
         (b"a,b\n1,\"x\n2,y\n", &["line 2", "quote"]),
-        (b"a,b\n1,caf\xe9\n", &["line 2", "--encoding"]),
+        (b"\xef\xbb\xbfa,b\n1,caf\xe9\n", &["line 2", "--encoding"]),
         (b"a\0,\0b\0\n\x001\0,\x002\0", &["--encoding"]),
         (b"a;b\n1;1.250\n", &["line 2, column \"b\"", "\"1.250\"", "--decimal"]),
         (b"a\tb\n1\t1,250\n", &["--decimal"]),
