@@ -4,17 +4,21 @@ use std::borrow::Cow;
 
 use ndarray::{Array2, s};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Float, Input, Numbering, Partition, Report, Result, Warning,
+    Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, Warning,
+    checked_serde,
     engine::Trace,
     kernel::{Line, STRIP, Strip, positions, set_bits, vectorize},
     margin::CORE_MARGIN,
     rows::{BLOCK, Block, Rows},
+    saved::{Checked, in_range, require},
 };
 
 /// Centres as a model keeps them: in the coordinates and the order of the fit.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct Centers {
     origin: Vec<f64>,
     local: Vec<f64>,
@@ -22,7 +26,19 @@ pub struct Centers {
     pub numbering: Numbering,
 }
 
+checked_serde!(Centers);
+
 impl Centers {
+    fn check(&self) -> Checked {
+        let is_whole =
+            !self.origin.is_empty() && self.local.len().is_multiple_of(self.origin.len());
+        require(is_whole, "the centres do not all have one value for each column")?;
+        require((1..=MAX_CLUSTERS).contains(&self.k()), "the number of centres is out of range")?;
+        let is_finite = self.origin.iter().all(|value| value.is_finite());
+        require(is_finite && in_range(&self.local), "a centre is out of range")?;
+        require(self.numbering.numbers(self.k()), "the numbering does not match the centres")
+    }
+
     /// Keeps centres that are relative to `origin`.
     pub fn new<T: Float>(origin: &[f64], local: &[T]) -> Self {
         Self {

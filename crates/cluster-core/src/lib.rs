@@ -32,6 +32,7 @@ mod partition;
 pub mod random;
 mod report;
 pub mod rows;
+pub mod saved;
 mod scale;
 pub mod totals;
 

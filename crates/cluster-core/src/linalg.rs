@@ -3,16 +3,20 @@
 //! It is pure Rust by default. The feature `openblas` hands it to the system's OpenBLAS instead.
 
 use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 /// The most columns of a matrix that is factored: the cost is cubic.
 pub const MAX_FACTORED: usize = 2000;
 
 /// The lower triangular `L` with `L Lᵀ` equal to a positive definite matrix, and its inverse.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Cholesky {
     /// `L`.
+    #[serde(with = "crate::saved::matrix")]
     pub lower: Array2<f64>,
     /// `L⁻¹`, also lower triangular.
+    #[serde(with = "crate::saved::matrix")]
     pub inverse: Array2<f64>,
 }
 

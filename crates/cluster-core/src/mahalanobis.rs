@@ -2,12 +2,14 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Float, Input, Result,
+    Error, Float, Input, Result, checked_serde,
     engine::RowSource,
     linalg::{Cholesky, MAX_FACTORED},
     rows::{BLOCK, Block, Rows},
+    saved::{Checked, require},
     totals::Totals,
 };
 
@@ -24,15 +26,31 @@ use crate::{
 /// assert_eq!(metric.distance(array![6.0, 4.0].view(), array![0.0, 0.0].view())?, 5.0);
 /// # Ok::<(), cluster_core::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct Mahalanobis {
     /// Subtracted before whitening, so that a large offset costs no digits.
-    origin: Array1<f64>,
+    origin: Vec<f64>,
     factor: Cholesky,
     volume: f64,
 }
 
+checked_serde!(Mahalanobis);
+
 impl Mahalanobis {
+    fn check(&self) -> Checked {
+        let fits = |matrix: &Array2<f64>| {
+            matrix.dim() == (self.columns(), self.columns()) && matrix.iter().all(|x| x.is_finite())
+        };
+        let Cholesky { lower, inverse } = &self.factor;
+        require(fits(lower) && fits(inverse), "the covariance's factors do not match its columns")
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.origin.len()
+    }
+
     /// The distance for a given covariance.
     pub fn new(covariance: ArrayView2<f64>) -> Result<Self> {
         let size = covariance.nrows();
@@ -48,7 +66,7 @@ impl Mahalanobis {
         };
         let factor = Cholesky::new(covariance).filter(|_| covariance.indexed_iter().all(mirrors));
         let factor = factor.ok_or(Error::NotPositiveDefinite)?;
-        Ok(Self { origin: Array1::zeros(size), volume: factor.log_determinant(), factor })
+        Ok(Self { origin: vec![0.0; size], volume: factor.log_determinant(), factor })
     }
 
     /// The distance for the covariance of the rows. Their correlations are shrunk toward 0 by the
@@ -135,7 +153,7 @@ impl Mahalanobis {
             lower: lower * deviations.view().insert_axis(Axis(1)),
             inverse: inverse / deviations,
         };
-        Ok(Self { origin: rows.origin().to_vec().into(), factor, volume })
+        Ok(Self { origin: rows.origin().to_vec(), factor, volume })
     }
 
     /// The covariance.
@@ -156,7 +174,7 @@ impl Mahalanobis {
     pub fn distance(&self, a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<f64> {
         Error::check_shape("columns in both rows", a.len(), b.len())?;
         let rows = ndarray::stack![Axis(0), a, b];
-        let centered = Self { origin: Array1::zeros(self.origin.len()), ..self.clone() };
+        let centered = Self { origin: vec![0.0; self.origin.len()], ..self.clone() };
         let whitened = centered.whiten((&rows - &b).view())?;
         Ok(whitened.row(0).fold(0.0, |length: f64, &cell| length.hypot(cell)))
     }
@@ -189,7 +207,7 @@ impl Mahalanobis {
     /// Undoes [`whiten`](Self::whiten).
     pub fn unwhiten(&self, whitened: ArrayView2<f64>) -> Result<Array2<f64>> {
         Error::check_shape("columns, as in the covariance", self.origin.len(), whitened.ncols())?;
-        Ok(whitened.dot(&self.factor.lower.t()) + &self.origin)
+        Ok(whitened.dot(&self.factor.lower.t()) + ArrayView1::from(&self.origin))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::rows::BLOCK;
 
@@ -95,13 +96,20 @@ impl Partition {
 ///
 /// A model keeps its prototypes in the order of the fit and renumbers only its answers, so that
 /// numbering never changes who wins a tie.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Numbering(Vec<usize>);
 
 impl Numbering {
     /// Keeps the order of the fit.
     pub fn unchanged(k: usize) -> Self {
         Self((0..k).collect())
+    }
+
+    /// Whether it gives each of `k` clusters a number of its own.
+    pub(crate) fn numbers(&self, k: usize) -> bool {
+        let mut sorted = self.0.clone();
+        sorted.sort_unstable();
+        sorted.into_iter().eq(0..k)
     }
 
     /// Numbers clusters by falling total weight, ties by first row, given those two for each.

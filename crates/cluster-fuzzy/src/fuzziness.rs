@@ -1,6 +1,10 @@
 //! The fuzzifier, and choosing one at which the centres stay apart.
 
-use cluster_core::{Error, Float, Result, kernel::squared_distance};
+use cluster_core::{
+    Error, Float, Result,
+    kernel::squared_distance,
+    saved::{Checked, require},
+};
 use serde::{Deserialize, Serialize};
 
 /// The fuzzifier `m`: near 1 memberships are almost crisp, and they even out as it grows.
@@ -64,4 +68,9 @@ pub(crate) fn distance_kept<T: Float>(hard: &[T], fuzzy: &[T], columns: usize) -
     };
     let pairs = (0..hard.len() / columns).flat_map(|a| (0..a).map(move |b| (a, b)));
     pairs.map(|(a, b)| apart(fuzzy, a, b) / apart(hard, a, b)).fold(1.0, f64::min).sqrt()
+}
+
+/// Checks the fuzzifier of a model that was read.
+pub(crate) fn check_saved(m: f64) -> Checked {
+    require(Fuzziness::Fixed(m).candidates().is_ok(), "the fuzzifier is not above 1")
 }

@@ -8,9 +8,11 @@ use cluster_core::{
     rows::Rows,
 };
 use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 /// The centres that [`KMeans`](crate::KMeans) found.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct KMeansModel {
     pub(crate) centers: Centers,
 }

@@ -35,7 +35,8 @@ impl ThreeWay {
             let rows = Rows::for_clusters(&input, self.k)?;
             let (mut ensemble, trace) = self.ensemble(&rows, input.observer)?;
             let centers = Centers::new(rows.origin(), &means(&mut ensemble, &rows)?);
-            let margin = if self.margins { CORE_MARGIN } else { f64::NEG_INFINITY };
+            // The least finite number, since JSON has no infinity.
+            let margin = if self.margins { CORE_MARGIN } else { f64::MIN };
             let rule = Standing { share: self.core, margin };
             let mut model = ThreeWayModel {
                 ensemble,

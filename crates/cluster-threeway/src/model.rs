@@ -3,11 +3,14 @@
 use cluster_core::{
     Float, Input, Partition,
     assign::{Assigned, Centers, Targets},
+    checked_serde,
     kernel::{Line, STRIP, least},
     margin::{CORE_MARGIN, Margins, confidence},
     rows::{Block, Rows},
+    saved::{Checked, require},
 };
 use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
@@ -15,7 +18,8 @@ use crate::{
 };
 
 /// The runs that [`ThreeWay`](crate::ThreeWay) made, and its rule for the core.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct ThreeWayModel {
     pub(crate) ensemble: Ensemble,
     /// The means, over all columns, of the training rows that each cluster won.
@@ -26,7 +30,8 @@ pub struct ThreeWayModel {
 }
 
 /// How firmly a row is in its cluster. The order is by votes first, then by margin.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Standing {
     pub(crate) share: f64,
     pub(crate) margin: f64,
@@ -42,7 +47,16 @@ pub(crate) struct Judged<'a, T> {
     against: &'a [Line<T>],
 }
 
+checked_serde!(ThreeWayModel);
+
 impl ThreeWayModel {
+    fn check(&self) -> Checked {
+        let k = self.centers.k();
+        let has_rules = self.core.len() == k && self.core.iter().all(|rule| rule.share <= 1.0);
+        require(has_rules, "the rules for the cores do not match the centres")?;
+        self.ensemble.check(k, self.centers.origin().len())
+    }
+
     /// The mean of each cluster's training rows, one row per cluster.
     pub fn centers(&self) -> Array2<f64> {
         self.centers.to_array()

@@ -1,12 +1,19 @@
 //! The runs of an ensemble, and the count of their votes.
 
-use cluster_core::{Float, kernel::Nearest, rows::Block};
+use cluster_core::{
+    Float,
+    kernel::Nearest,
+    rows::Block,
+    saved::{Checked, in_range, require},
+};
+use serde::{Deserialize, Serialize};
 
 /// The ballot of a run that has none of a row's columns.
 pub(crate) const ABSTAINS: u32 = u32::MAX;
 
 /// One k-means run.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Member {
     pub(crate) columns: Vec<usize>,
     /// Its centres in those columns, relative to the model's origin.
@@ -15,7 +22,8 @@ pub(crate) struct Member {
     pub(crate) votes_for: Vec<u32>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Ensemble {
     pub(crate) k: usize,
     pub(crate) members: Vec<Member>,
@@ -42,6 +50,21 @@ pub(crate) struct Outcome {
 }
 
 impl Ensemble {
+    /// Checks runs that were read, against the size of their model.
+    pub(crate) fn check(&self, k: usize, width: usize) -> Checked {
+        require(self.k == k && self.claims.len() == k, "the runs do not match the centres")?;
+        require(self.reference < self.members.len(), "the reference is not one of the runs")?;
+        self.members.iter().try_for_each(|Member { columns, centers, votes_for }| {
+            let has_columns = !columns.is_empty() && columns.iter().all(|&column| column < width);
+            require(has_columns, "a run's columns are not the model's")?;
+            let has_centers = centers.len() == k * columns.len() && in_range(centers);
+            require(has_centers, "a run's centres do not match its columns")?;
+            let mut votes = votes_for.clone();
+            votes.sort_unstable();
+            require(votes.into_iter().eq(0..k as u32), "a run does not vote for each cluster once")
+        })
+    }
+
     pub(crate) fn ballots<T: Float>(&self, block: &Block<T>) -> Ballots {
         let mut reference_distances = Vec::new();
         let vote = |(run, member): (usize, &Member)| {

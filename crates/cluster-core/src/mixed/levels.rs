@@ -6,9 +6,11 @@ use ndarray::{Array1, Array2, ArrayView1};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Float, Result,
+    Error, Float, Result, checked_serde,
     engine::RowSource,
+    mixed::MAX_LEVEL,
     rows::{Block, Rows},
+    saved::{Checked, require},
 };
 
 /// How far a level `x` is from a cluster in which the levels have the frequencies `f`.
@@ -50,7 +52,8 @@ impl Mismatch {
 /// Gives every level of every categorical column a *slot* in one list.
 ///
 /// A column has a slot for each code up to its highest in the fit, and one more for any above that.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct LevelTable {
     numeric: usize,
     /// What was subtracted from each column's codes when the rows were packed.
@@ -58,7 +61,19 @@ pub struct LevelTable {
     starts: Vec<usize>,
 }
 
+checked_serde!(LevelTable);
+
 impl LevelTable {
+    fn check(&self) -> Checked {
+        let has_each = self.starts.len() == self.origin.len() + 1 && self.starts[0] == 0;
+        let is_sized = |(slots, origin): (Range<usize>, &f64)| {
+            (2..=MAX_LEVEL as usize + 2).contains(&slots.len())
+                && (0.0..slots.len() as f64).contains(origin)
+        };
+        let holds = has_each && self.columns().zip(&self.origin).all(is_sized);
+        require(holds, "the levels do not match the categorical columns")
+    }
+
     /// The table for packed rows whose columns from `numeric` on are codes.
     pub fn of<T: Float>(rows: &Rows<T>, numeric: usize) -> Result<Self> {
         let origin = rows.origin()[numeric..].to_vec();
@@ -110,7 +125,8 @@ impl LevelTable {
                 if cell.is_nan() {
                     self.slots()
                 } else {
-                    (slots.start + (cell.widen() + origin) as usize).min(slots.end - 1)
+                    slots.start
+                        + ((cell.widen() + origin) as usize).min(slots.end - 1 - slots.start)
                 }
             },
         )

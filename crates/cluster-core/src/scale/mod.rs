@@ -4,12 +4,15 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2, ShapeBuilder};
 use rayon::prelude::*;
 use sample::Sample;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Float, Input, Result};
+use crate::{
+    Error, Float, Input, Result, checked_serde,
+    saved::{Checked, require},
+};
 
 /// `auto` scaling treats a value beyond this many standard deviations as an outlier.
 const OUTLIER: f64 = 6.0;
@@ -40,7 +43,8 @@ pub enum Scaling {
 }
 
 /// The map `(x − center) / spread` of one column.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct ColumnScale {
     /// The value that becomes 0.
     pub center: f64,
@@ -50,8 +54,16 @@ pub struct ColumnScale {
     pub capped: bool,
 }
 
+checked_serde!(ColumnScale);
+
 impl ColumnScale {
-    const IDENTITY: Self = Self { center: 0.0, spread: 1.0, capped: false };
+    /// The map that changes nothing.
+    pub const IDENTITY: Self = Self { center: 0.0, spread: 1.0, capped: false };
+
+    fn check(&self) -> Checked {
+        let is_finite = self.center.is_finite() && self.spread.is_finite();
+        require(is_finite && self.spread > 0.0, "a column's spread is not above 0")
+    }
 
     fn new(center: f64, spread: f64) -> Self {
         Self { center, spread: if spread > 0.0 { spread } else { 1.0 }, capped: false }
@@ -110,7 +122,8 @@ impl ColumnScale {
 }
 
 /// A fitted scaling of every column.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Scaler {
     columns: Vec<ColumnScale>,
 }
@@ -146,13 +159,21 @@ impl Scaler {
 
     /// A scaled copy of `x` in another precision. The values are rounded only after scaling.
     pub fn transform_to<T: Float, U: Float>(&self, x: ArrayView2<T>) -> Result<Array2<U>> {
-        use ndarray::ShapeBuilder;
+        self.transform_columns(x.nrows(), &Vec::from_iter(x.columns()))
+    }
 
-        Error::check_shape("columns, as in the fit", self.columns.len(), x.ncols())?;
-        let mut scaled = Array2::zeros(x.dim().f());
+    /// As [`transform_to`](Self::transform_to), for columns of so many rows that are kept apart.
+    pub fn transform_columns<T: Float, U: Float>(
+        &self,
+        rows: usize,
+        x: &[ArrayView1<T>],
+    ) -> Result<Array2<U>> {
+        Error::check_shape("columns, as in the fit", self.columns.len(), x.len())?;
+        x.iter().try_for_each(|column| Error::check_shape("rows", rows, column.len()))?;
+        let mut scaled = Array2::zeros((rows, x.len()).f());
         let cells = scaled.as_slice_memory_order_mut().expect("a new array is contiguous");
-        let faults = (cells.par_chunks_mut(x.nrows().max(1)).enumerate()).map(|(column, cells)| {
-            let (scale, values) = (self.columns[column], x.column(column));
+        let faults = (cells.par_chunks_mut(rows.max(1)).enumerate()).map(|(column, cells)| {
+            let (scale, values) = (self.columns[column], x[column]);
             for (row, (cell, value)) in cells.iter_mut().zip(values).enumerate() {
                 *cell = U::narrow(scale.apply(value.widen()));
                 if value.is_infinite() {

@@ -5,8 +5,11 @@ mod nearest;
 mod neighbors;
 
 use cluster_core::{
-    Fitted, Float, Input, Intervals, Partition, Result, Warning, engine::in_pool,
-    random::generator, rows::Rows,
+    Fitted, Float, Input, Intervals, Partition, Result, Warning, checked_serde,
+    engine::in_pool,
+    random::generator,
+    rows::Rows,
+    saved::{Checked, require},
 };
 use cluster_kmeans::Start;
 pub use density::density_weights;
@@ -122,15 +125,31 @@ fn was_missing<T: Float>(x: ArrayView2<T>) -> impl Fn(usize, usize) -> bool + Sy
 
 /// What [`DiWifcm`] learned.
 ///
-/// **It holds up to 20,000 training rows**, from which it fills the gaps of new rows.
-#[derive(Debug, Clone, PartialEq)]
+/// **It holds up to 20,000 training rows**, from which it fills the gaps of new rows, until it is told
+/// to [forget them](Self::without_rows).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct DiWifcmModel {
     neighbors: Neighbors,
     /// Fitted to interval ends less the neighbours' origin.
     fuzzy: FuzzyModel,
 }
 
+checked_serde!(DiWifcmModel);
+
 impl DiWifcmModel {
+    fn check(&self) -> Checked {
+        let holds = self.fuzzy.centers.origin().len() == 2 * self.neighbors.origin().len();
+        require(holds, "the centres do not have two ends for each column")
+    }
+
+    /// The same model with no training row in it, fit to be handed on. It labels an incomplete row by
+    /// partial distance, which can differ from the fit; complete rows get the same answer.
+    pub fn without_rows(mut self) -> Self {
+        self.neighbors.donors = None;
+        self
+    }
+
     /// The middles of the centres' intervals, one row per cluster.
     pub fn centers(&self) -> Array2<f64> {
         let (lower, upper) = self.center_ends();
@@ -157,9 +176,9 @@ impl DiWifcmModel {
         self.fuzzy.fuzziness()
     }
 
-    /// The rows that gaps are filled from.
-    pub fn neighbors(&self) -> &Neighbors {
-        &self.neighbors
+    /// The rows that gaps are filled from, unless they have been forgotten.
+    pub fn neighbors(&self) -> Option<&Neighbors> {
+        self.neighbors.donors.is_some().then_some(&self.neighbors)
     }
 
     /// Fills each row's gaps and labels it with its top membership. Its region follows from its

@@ -1,9 +1,10 @@
 //! The first stage: an interval for each missing cell, from the rows that are most like its own.
 
 use cluster_core::{
-    ColumnScale, Error, Float, Input, Intervals, Result, Scaler, Scaling,
+    ColumnScale, Error, Float, Input, Intervals, Result, Scaler, Scaling, checked_serde,
     engine::{RowSource, in_pool},
     rows::Rows,
+    saved::{Checked, in_range, require},
 };
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, concatenate};
 use rayon::prelude::*;
@@ -109,29 +110,49 @@ impl NeighborIntervals {
         let weights = Array1::from_iter(kept.iter().map(|&row| input.weight(row)));
         let scaler =
             Scaler::fit(Scaling::Standard, Input::new(values.view()).weights(weights.view()))?;
-        let standard = Array2::from_shape_fn(values.dim(), |(row, column)| {
-            scaler.columns()[column].apply(values[[row, column]])
-        });
-        Ok(Neighbors { settings: self.clone(), origin, values, standard, weights, scaler })
+        let (origin, weights) = (origin.to_vec(), weights.to_vec());
+        let donors = Some(Donors { values, weights, scaler });
+        Ok(Neighbors { settings: self.clone(), origin, donors })
     }
 }
 
 /// The rows that gaps are filled from. **These are up to 20,000 of the training rows.**
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct Neighbors {
     settings: NeighborIntervals,
-    origin: Array1<f64>,
-    /// The rows less the origin, and standardised.
+    origin: Vec<f64>,
+    /// `None` only inside a DI-WIFCM model that has forgotten its rows. Gaps then stay gaps.
+    pub(super) donors: Option<Donors>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Donors {
+    /// The rows less the origin.
+    #[serde(with = "cluster_core::saved::matrix")]
     values: Array2<f64>,
-    standard: Array2<f64>,
-    weights: Array1<f64>,
+    weights: Vec<f64>,
     scaler: Scaler,
 }
+
+checked_serde!(Neighbors);
 
 /// The lower end, the middle and the upper end for one cell, less the origin.
 type Estimate = [f64; 3];
 
 impl Neighbors {
+    fn check(&self) -> Checked {
+        let (columns, count) = (self.origin.len(), self.settings.neighbors);
+        require((1..=MAX_NEIGHBORS).contains(&count), "the number of neighbours is out of range")?;
+        let Some(Donors { values, weights, scaler }) = &self.donors else { return Ok(()) };
+        let holds = values.dim() == (weights.len(), columns)
+            && scaler.columns().len() == columns
+            && in_range(values.iter().filter(|value| !value.is_nan()))
+            && weights.iter().all(|&weight| weight > 0.0);
+        require(holds, "the neighbour rows do not match the columns")
+    }
+
     /// `x` as intervals. An observed cell is both ends of its own.
     pub fn intervals<T: Float>(&self, x: ArrayView2<T>) -> Result<Intervals<T>> {
         let mut ends = concatenate![Axis(1), x, x];
@@ -152,7 +173,7 @@ impl Neighbors {
     }
 
     pub(super) fn origin(&self) -> ArrayView1<'_, f64> {
-        self.origin.view()
+        ArrayView1::from(&self.origin)
     }
 
     /// The ends of [`intervals`](Self::intervals) less the origin, which keeps their digits.
@@ -164,7 +185,7 @@ impl Neighbors {
                 (T::narrow(lower), T::narrow(upper));
         })?;
         let (lower, upper) = ends.view_mut().split_at(Axis(1), columns);
-        Zip::from(lower).and(upper).and(x).and_broadcast(&self.origin).for_each(
+        Zip::from(lower).and(upper).and(x).and_broadcast(self.origin()).for_each(
             |lower, upper, cell, origin| {
                 if !cell.is_nan() {
                     *lower = T::narrow(cell.widen() - origin);
@@ -190,7 +211,18 @@ impl Neighbors {
                 gaps[column].push(row);
             }
         }
-        let estimate = |(column, rows): (usize, &Vec<usize>)| self.estimate(x, rows, column);
+        let Some(donors) = self.donors.as_ref() else {
+            for (column, rows) in gaps.into_iter().enumerate() {
+                rows.into_iter().for_each(|row| fill(row, column, [f64::NAN; 3]));
+            }
+            return Ok(());
+        };
+        let standard = Array2::from_shape_fn(donors.values.dim(), |(row, column)| {
+            donors.scaler.columns()[column].apply(donors.values[[row, column]])
+        });
+        let estimate = |(column, rows): (usize, &Vec<usize>)| {
+            self.estimate(donors, &standard, x, rows, column)
+        };
         let estimates: Vec<Vec<Estimate>> =
             in_pool(|| gaps.par_iter().enumerate().map(estimate).collect());
         for (column, (rows, estimates)) in gaps.into_iter().zip(estimates).enumerate() {
@@ -199,30 +231,37 @@ impl Neighbors {
         Ok(())
     }
 
-    /// The estimates for `rows`, which all lack the column `target`.
-    fn estimate<T: Float>(&self, x: ArrayView2<T>, rows: &[usize], target: usize) -> Vec<Estimate> {
+    /// The estimates for `rows`, which all lack the column `target`. `standard` is `all` standardised.
+    fn estimate<T: Float>(
+        &self,
+        all: &Donors,
+        standard: &Array2<f64>,
+        x: ArrayView2<T>,
+        rows: &[usize],
+        target: usize,
+    ) -> Vec<Estimate> {
         if rows.is_empty() {
             return Vec::new();
         }
-        let scales = self.scaler.columns();
+        let scales = all.scaler.columns();
         let donors: Vec<usize> =
-            (0..self.values.nrows()).filter(|&row| !self.values[[row, target]].is_nan()).collect();
+            (0..all.values.nrows()).filter(|&row| !all.values[[row, target]].is_nan()).collect();
         let standardised = |(index, column): (usize, usize)| {
             scales[column].apply(x[[rows[index], column]].widen() - self.origin[column])
         };
         let anchors = Array2::from_shape_fn((rows.len(), x.ncols()), standardised);
         let count = self.settings.neighbors;
-        let values = self.values.column(target);
+        let values = all.values.column(target);
         let is_constant = donors.iter().all(|&row| values[row] == values[donors[0]]);
         nearest_rows(
             &anchors,
-            &self.standard,
+            standard,
             &donors,
-            &self.relevance(&donors, target),
+            &all.relevance(standard, &donors, target),
             count,
             |nearest| {
                 let copies = |row: usize| {
-                    std::iter::repeat_n(values[row], self.weights[row].round().max(1.0) as usize)
+                    std::iter::repeat_n(values[row], all.weights[row].round().max(1.0) as usize)
                 };
                 let found: Vec<f64> = nearest.flat_map(copies).take(count).collect();
                 let ColumnScale { center, spread, .. } = scales[target];
@@ -234,15 +273,17 @@ impl Neighbors {
             },
         )
     }
+}
 
+impl Donors {
     /// The absolute cosine of each column with `target`, over those of `donors` that have both.
-    fn relevance(&self, donors: &[usize], target: usize) -> Vec<f64> {
-        let heaviest = self.weights.fold(0.0, |a: f64, &b| a.max(b));
-        let mut sums = vec![[0.0; 3]; self.origin.len()];
+    fn relevance(&self, standard: &Array2<f64>, donors: &[usize], target: usize) -> Vec<f64> {
+        let heaviest = self.weights.iter().fold(0.0, |a: f64, &b| a.max(b));
+        let mut sums = vec![[0.0; 3]; standard.ncols()];
         for &row in donors {
-            let (weight, own) = (self.weights[row] / heaviest, self.standard[[row, target]]);
+            let (weight, own) = (self.weights[row] / heaviest, standard[[row, target]]);
             for (sums, other) in
-                sums.iter_mut().zip(self.standard.row(row)).filter(|(_, other)| !other.is_nan())
+                sums.iter_mut().zip(standard.row(row)).filter(|(_, other)| !other.is_nan())
             {
                 sums[0] += weight * own * other;
                 sums[1] += weight * own * own;

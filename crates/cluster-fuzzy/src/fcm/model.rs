@@ -3,17 +3,21 @@
 use cluster_core::{
     Float, Input, Partition, Result,
     assign::{Assigned, Centers, Targets},
+    checked_serde,
     kernel::{Line, STRIP, Strip, least},
     margin::Margins,
     rows::{Block, Rows},
+    saved::Checked,
 };
 use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use super::{Strategy, refill::Refill};
 use crate::membership::{Softener, write_rows};
 
 /// The centres and the fuzzifier that [`FuzzyCMeans`](crate::FuzzyCMeans) ended with.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct FuzzyModel {
     pub(crate) centers: Centers,
     pub(super) fuzziness: f64,
@@ -23,7 +27,13 @@ pub struct FuzzyModel {
 /// Whether the cell at a row and column was filled in by the caller.
 pub(crate) type WasMissing<'a> = &'a (dyn Fn(usize, usize) -> bool + Sync);
 
+checked_serde!(FuzzyModel);
+
 impl FuzzyModel {
+    fn check(&self) -> Checked {
+        crate::fuzziness::check_saved(self.fuzziness)
+    }
+
     /// The centres, one row per cluster.
     pub fn centers(&self) -> Array2<f64> {
         self.centers.to_array()

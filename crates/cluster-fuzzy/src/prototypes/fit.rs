@@ -5,7 +5,7 @@ use cluster_core::{
     assign::Centers,
     engine::{RowSource, Stop, Trace, best_of, in_pool, iterate},
     kernel::Categories,
-    mixed::Profile,
+    mixed::{Profile, single_column},
     pairwise::Measure,
     random::task_generator,
     rows::Rows,
@@ -18,7 +18,7 @@ use super::{
     relief::Relief,
     ruler::{Metric, State},
     step::PrototypeStep,
-    weights::{from_scores, level_counts, mutual_information, single_column, whitener},
+    weights::{from_scores, level_counts, mutual_information, whitener},
 };
 use crate::fuzziness::{COLLAPSED, Fuzziness, distance_kept, first_that_holds};
 
@@ -61,12 +61,12 @@ impl Prototypes {
 
             let Run { state, metric, fuzziness, trace } = run;
             let centers = Centers::new(rows.origin(), &packed_prototypes::<T>(&state, &metric));
-            let seen = profile.frequencies.mapv(|frequency| frequency > 0.0);
+            let seen = profile.frequencies.iter().map(|&frequency| frequency > 0.0).collect();
             let mut model = PrototypeModel { centers, state, metric, fuzziness, seen };
             let assigned = model.assign(&input, Some(&rows))?;
             let labels: Vec<usize> =
                 input.counted_rows().map(|row| assigned.partition.labels()[row]).collect();
-            let restated = single_column(&rows, &labels, &model.state, &profile)?;
+            let restated = single_column(&rows, &labels, (self.k, &model.state.means), &profile)?;
             let (partition, mut report) =
                 assigned.conclude(&input, &mut model.centers, keep_order, trace)?;
             report.warnings.extend(collapse.into_iter().chain(restated.map(Warning::SingleColumn)));
@@ -81,16 +81,23 @@ impl Prototypes {
             Gamma::Fixed(gamma) => gamma,
         };
         let columns = profile.typical.len();
+        let weights = self.column_weights.clone().unwrap_or_else(|| vec![1.0; columns]);
+        Error::check_shape("column weights", columns, weights.len())?;
+        let bad = weights.iter().find(|weight| !(1e-6..=1e6).contains(*weight));
+        let range = "from 0.000001 to 1000000";
+        Error::check_setting(bad.is_none(), "a column weight", bad.unwrap_or(&1.0), range)?;
         // A block's sum of mismatches, each with the largest possible weight, must stay finite.
-        let in_range =
-            gamma >= 0.0 && T::narrow(gamma * 1e4 * columns as f64).is_finite() && gamma < 1e280;
+        let largest = gamma * weights.iter().fold(1.0, |a: f64, &b| a.max(b));
+        let in_range = gamma >= 0.0
+            && T::narrow(largest * 1e4 * columns as f64).is_finite()
+            && largest < 1e280;
         Error::check_setting(
             in_range,
             "gamma",
             gamma,
             "0 or more, and small enough not to overflow",
         )?;
-        let (levels, weights) = (profile.levels.clone(), vec![1.0; columns]);
+        let levels = profile.levels.clone();
         Ok(Metric { levels, mismatch: self.mismatch, gamma, weights, whitener: None })
     }
 }
@@ -190,7 +197,8 @@ impl<T: Float> Fitting<'_, T> {
         let (numeric, spreads) = (metric.levels.numeric(), &self.profile.spreads);
         let only_numbers_vary =
             numeric > 0 && spreads[numeric..].iter().all(|&spread| spread == 0.0);
-        if only_numbers_vary && self.settings.start == Start::PlusPlus && n_init > 1 {
+        let is_plain = self.settings.column_weights.is_none();
+        if only_numbers_vary && is_plain && self.settings.start == Start::PlusPlus && n_init > 1 {
             // That is k-means, whose search does better than restarts.
             let means = KMeans::new(k)
                 .seed(seed)
@@ -293,10 +301,9 @@ impl<T: Float> Fitting<'_, T> {
         ];
         let whitener = (correlated && levels.categorical() > 1)
             .then(|| whitener(self.rows, labels, &run.state, &run.metric));
-        Ok(Metric {
-            weights: weights.concat(),
-            whitener: whitener.transpose()?,
-            ..run.metric.clone()
-        })
+        let mut weights = weights.concat();
+        let given = self.settings.column_weights.iter().flatten();
+        weights.iter_mut().zip(given).for_each(|(learned, given)| *learned *= given);
+        Ok(Metric { weights, whitener: whitener.transpose()?, ..run.metric.clone() })
     }
 }

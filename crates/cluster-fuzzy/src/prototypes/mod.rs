@@ -45,6 +45,7 @@ pub struct Prototypes {
     /// `None` for hard clusters.
     fuzziness: Option<Fuzziness>,
     schedule: Option<Schedule>,
+    column_weights: Option<Vec<f64>>,
     /// The least weight of a numeric and of a categorical column.
     floors: [f64; 2],
     correlated: bool,
@@ -116,6 +117,7 @@ impl KPrototypes {
             gamma: Gamma::Balanced,
             fuzziness: None,
             schedule: None,
+            column_weights: None,
             floors: [0.25, 0.5],
             correlated: false,
             start: Start::PlusPlus,
@@ -188,6 +190,11 @@ impl Prototypes {
     /// Learns column weights, on this schedule.
     pub fn schedule(self, schedule: Schedule) -> Self {
         Self { schedule: Some(schedule), ..self }
+    }
+
+    /// Gives each column, numeric ones first, a weight of the caller's own. Learned weights multiply it.
+    pub fn column_weights(self, weights: Vec<f64>) -> Self {
+        Self { column_weights: Some(weights), ..self }
     }
 
     /// Sets where runs start. Random rows are complete ones, if there are enough. Given prototypes

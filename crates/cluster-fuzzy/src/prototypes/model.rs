@@ -3,17 +3,21 @@
 use cluster_core::{
     Error, Float, Input, Mixed, Partition, Result,
     assign::{Assigned, Centers, Targets},
+    checked_serde,
     kernel::{STRIP, least},
     margin::{Margins, confidence},
     rows::Rows,
+    saved::{Checked, in_range, require},
 };
-use ndarray::{Array1, Array2, s};
+use ndarray::{Array2, s};
+use serde::{Deserialize, Serialize};
 
 use super::ruler::{Metric, Ruler, Split, State};
 use crate::membership::{Softener, write_rows};
 
 /// What [`Prototypes`](crate::Prototypes) learned.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub struct PrototypeModel {
     /// Each prototype's means and modes.
     pub(super) centers: Centers,
@@ -21,10 +25,36 @@ pub struct PrototypeModel {
     pub(super) metric: Metric,
     pub(super) fuzziness: Option<f64>,
     /// Whether any training row had each slot.
-    pub(super) seen: Array1<bool>,
+    pub(super) seen: Vec<bool>,
 }
 
+checked_serde!(PrototypeModel);
+
 impl PrototypeModel {
+    fn check(&self) -> Checked {
+        let (k, origin) = (self.centers.k(), self.centers.origin());
+        let Metric { levels, gamma, weights, whitener, .. } = &self.metric;
+        let (numeric, categorical) = (levels.numeric(), levels.categorical());
+        let has_columns = origin.len().checked_sub(categorical) == Some(numeric);
+        require(
+            has_columns && weights.len() == origin.len(),
+            "the columns do not match the centres",
+        )?;
+        let is_weight = |weight: &f64| (0.0..1e280).contains(weight);
+        require(weights.iter().chain([gamma]).all(is_weight), "a weight is out of range")?;
+        let State { means, frequencies } = &self.state;
+        let has_means = means.len() == k * numeric && in_range(means);
+        let has_frequencies = frequencies.dim() == (levels.slots(), k)
+            && frequencies.iter().all(|frequency| (0.0..=1.0).contains(frequency))
+            && self.seen.len() == levels.slots();
+        require(has_means && has_frequencies, "the prototypes do not match the columns")?;
+        let is_square = |matrix: &Array2<f64>| matrix.dim() == (categorical, categorical);
+        let has_factors =
+            whitener.iter().all(|own| is_square(&own.inverse) && in_range(&own.inverse));
+        require(has_factors, "the correlations do not match the categorical columns")?;
+        self.fuzziness.map_or(Ok(()), crate::fuzziness::check_saved)
+    }
+
     /// The means of the numeric columns, one row per cluster.
     pub fn centers(&self) -> Array2<f64> {
         self.centers.to_array().slice(s![.., ..self.metric.levels.numeric()]).to_owned()
@@ -51,7 +81,7 @@ impl PrototypeModel {
         self.metric.levels.columns().map(of_column).collect()
     }
 
-    /// The weight of each column, numeric ones first. Within each kind they average 1.
+    /// The weight of each column, numeric ones first. Within each kind the learned ones average 1.
     pub fn weights(&self) -> &[f64] {
         &self.metric.weights
     }

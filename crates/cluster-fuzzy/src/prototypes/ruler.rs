@@ -3,33 +3,53 @@
 use cluster_core::{
     Float,
     kernel::{Line, Panels, STRIP, Strip, vectorize},
+    linalg::Cholesky,
     mixed::{LevelTable, Mismatch, Profile},
     rows::Block,
 };
 use ndarray::{Array2, s};
+use serde::{Deserialize, Serialize};
 
 /// The clusters whose costs for one level lie side by side, and are added as one vector.
 pub(super) const GROUP: usize = 8;
 
 /// What a dissimilarity is made of, besides the prototypes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Metric {
     pub(super) levels: LevelTable,
     pub(super) mismatch: Mismatch,
     pub(super) gamma: f64,
     /// The weight of each column.
     pub(super) weights: Vec<f64>,
-    /// `L⁻¹` for the correlation `R = L Lᵀ` between categorical columns, if that counts.
-    pub(super) whitener: Option<Array2<f64>>,
+    /// The factors of the correlation between categorical columns, if that counts.
+    pub(super) whitener: Option<Cholesky>,
 }
 
 /// The prototypes of all clusters.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct State {
     /// Clusters by numeric columns, in the coordinates of the rows.
     pub(super) means: Vec<f64>,
     /// Slots by clusters.
+    #[serde(with = "by_cluster")]
     pub(super) frequencies: Array2<f64>,
+}
+
+/// Saves the frequencies cluster by cluster, which keeps `k` where there is no categorical column.
+mod by_cluster {
+    use cluster_core::saved::matrix;
+    use ndarray::Array2;
+    use serde::{Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(table: &Array2<f64>, to: S) -> Result<S::Ok, S::Error> {
+        matrix::serialize(&table.t().to_owned(), to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Array2<f64>, D::Error> {
+        Ok(matrix::deserialize(from)?.t().as_standard_layout().into_owned())
+    }
 }
 
 impl State {
@@ -166,7 +186,7 @@ impl<T: Float> Ruler<T> {
                 }
             }
         }
-        let whitener = metric.whitener.as_ref().map(|whitener| whitener.mapv(T::narrow));
+        let whitener = metric.whitener.as_ref().map(|whitener| whitener.inverse.mapv(T::narrow));
         Self { means, costs, whitener, categorical: levels.categorical() }
     }
 

@@ -4,10 +4,10 @@ use cluster_core::{
     Error, Float, Result,
     engine::RowSource,
     linalg::{Cholesky, MAX_FACTORED},
-    mixed::{LevelTable, Profile},
+    mixed::LevelTable,
     rows::Rows,
 };
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::ruler::{Metric, State};
 
@@ -50,14 +50,14 @@ pub(super) fn from_scores(scores: &[f64], spreads: &[f64], floor: f64) -> Vec<f6
     scores.iter().zip(spreads).map(weight).collect()
 }
 
-/// `L⁻¹` for `L Lᵀ = (C + I) / 2`, where `C` is the correlation of `√φ` between the categorical
+/// The factors of `(C + I) / 2`, where `C` is the correlation of `√φ` between the categorical
 /// columns, each row against its own prototype. A missing cell counts as `φ = 0`.
 pub(super) fn whitener<T: Float>(
     rows: &Rows<T>,
     labels: &[usize],
     state: &State,
     metric: &Metric,
-) -> Result<Array2<f64>> {
+) -> Result<Cholesky> {
     let (levels, columns) = (&metric.levels, metric.levels.categorical());
     let limit = "at most 2000 for the paper's settings";
     Error::check_setting(
@@ -89,52 +89,7 @@ pub(super) fn whitener<T: Float>(
             _ => covariance(a, b) / (covariance(a, a) * covariance(b, b)).sqrt() / 2.0,
         }
     });
-    Ok(Cholesky::new(half_way.view()).ok_or(Error::NotPositiveDefinite)?.inverse)
-}
-
-/// The column that by itself gives 99% of the rows their label, if exactly one of several does.
-pub(super) fn single_column<T: Float>(
-    rows: &Rows<T>,
-    labels: &[usize],
-    state: &State,
-    profile: &Profile<T>,
-) -> Result<Option<usize>> {
-    let (levels, numeric, k) = (&profile.levels, profile.levels.numeric(), state.k());
-    if k < 2 || profile.spreads.iter().filter(|&&spread| spread > 0.0).count() < 2 {
-        return Ok(None);
-    }
-    // For a number: the weight of the rows whose nearest mean, in that column, is their own.
-    let (total, agreeing) = rows.sum(|block| {
-        let (mut total, mut agreeing) = (0.0, Array1::zeros(numeric));
-        for row in 0..block.rows() {
-            let label = labels[block.first + row];
-            total += block.weight(row);
-            for (column, cell) in block.row(row).take(numeric).enumerate() {
-                let apart =
-                    |cluster: usize| (cell.widen() - state.means[cluster * numeric + column]).abs();
-                if (0..k).all(|cluster| cluster == label || apart(label) < apart(cluster)) {
-                    agreeing[column] += block.weight(row);
-                }
-            }
-        }
-        (total, agreeing)
-    })?;
-    // For a category: the weight of the rows that are in the usual cluster of their level.
-    let counts = level_counts(rows, levels, labels, k)?;
-    let of_levels = levels.columns().map(|slots| {
-        counts
-            .slice(s![slots, ..])
-            .rows()
-            .into_iter()
-            .map(|level| level.fold(0.0, |a: f64, &b| a.max(b)))
-            .sum::<f64>()
-    });
-    let mut explaining = agreeing
-        .into_iter()
-        .chain(of_levels)
-        .enumerate()
-        .filter(|&(_, weight)| weight >= 0.99 * total);
-    Ok(explaining.next().filter(|_| explaining.next().is_none()).map(|(column, _)| column))
+    Cholesky::new(half_way.view()).ok_or(Error::NotPositiveDefinite)
 }
 
 #[cfg(test)]

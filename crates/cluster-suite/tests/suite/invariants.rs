@@ -300,6 +300,11 @@ fn mixed_input<'a, T: Float>(values: &'a Mixed<T>, like: &Input<'a, T>) -> Mixed
     values.input_like(like)
 }
 
+/// Every prediction here comes from a model that has been through JSON.
+fn saved_and_loaded<M: serde::Serialize + serde::de::DeserializeOwned>(model: &M) -> M {
+    serde_json::from_str(&serde_json::to_string(model).unwrap()).unwrap()
+}
+
 macro_rules! invariants {
     (@tests $($name:ident => $($check:expr),+;)+) => {$(
         #[test]
@@ -313,7 +318,7 @@ macro_rules! invariants {
     // `$prepare` turns a matrix into the kind that the method takes, and the other two turn that into
     // the arguments of `fit` and `predict`.
     ($method:ident, $settings:expr, $prepare:ident, $input:ident, $rows:expr) => {
-mod $method {
+        mod $method {
             use super::*;
 
             struct It;
@@ -322,10 +327,11 @@ mod $method {
                 fn fit<T: Float>(k: usize, input: Input<T>) -> Result<Outcome<T>, String> {
                     let values = $prepare(input.values);
                     let input = $input(&values, &input.with_values(input.values.reborrow()));
-let fit = $settings(k).seed(3).fit(input).map_err(|error| error.to_string())?;
+                    let fit = $settings(k).seed(3).fit(input).map_err(|error| error.to_string())?;
                     let centers = fit.model.centers();
+                    let model = saved_and_loaded(&fit.model);
                     let predict: Predict<T> = Box::new(move |x| {
-                        fit.model.predict($rows(&$prepare(x))).map_err(|error| error.to_string())
+                        model.predict($rows(&$prepare(x))).map_err(|error| error.to_string())
                     });
                     Ok(Outcome { partition: fit.partition, report: fit.report, centers, predict })
                 }
