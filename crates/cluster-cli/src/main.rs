@@ -1,19 +1,21 @@
 //! The `cluster` command: arguments in, text and an exit status out. The work is in the libraries.
 
 mod args;
+mod output;
+mod progress;
 
 use std::{
-    fmt::Display,
     io::{self, Write},
     process::ExitCode,
     time::Instant,
 };
 
-use args::{Cli, Command, Fit, Printing};
-use clap::{Parser, error::ErrorKind};
-use cluster_pipeline::{Error, Notice, Result};
+use args::{Cli, Command, Fit, Predict, Printing};
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use cluster_pipeline::{Clustering, Error, FitOptions, Model, Notice, PredictOptions, Result};
 use cluster_table::{Destination, ReadOptions, Source, Table};
-use serde::Serialize;
+use output::Printer;
+use progress::Bar;
 
 fn main() -> ExitCode {
     match Cli::try_parse().map_err(usage_error).and_then(run) {
@@ -47,77 +49,145 @@ fn run(Cli { command, threads, printing }: Cli) -> Result<()> {
             Error::Usage(format!("cannot start {threads} threads ({error}); lower --threads"))
         })?;
     }
+    let plain = || Printer::new(printing, &[], &[]);
     match command {
-        Command::Fit(args) => fit(*args, printing),
+        Command::Fit(args) => fit(&args, printing),
+        Command::Predict(args) => predict(args, printing),
+        Command::Compare(args) => {
+            let printer = plain()?;
+            let comparison = with_bar(&printer, |bar| {
+                let options = FitOptions { watcher: bar.watcher(), ..args.options() };
+                cluster_pipeline::compare(&args.data.files.read()?, &options)
+            })?;
+            printer.show(&comparison, &comparison.all_warnings())
+        }
         Command::Score(args) => {
-            let report = cluster_pipeline::score(&args.data.read()?, &args.options())?;
-            printing.show(&report, &report.warnings, false)
+            let printer = plain()?;
+            let report = with_bar(&printer, |bar| {
+                let table = args.data.files.read()?;
+                bar.stage("scoring");
+                cluster_pipeline::score(&table, &args.options())
+            })?;
+            printer.show(&report, &report.warnings)
         }
         Command::Impute(args) => {
             let output = Destination::from(args.output.clone());
-            let rows_on_stdout = printing.check(Some(&output), &args.data.sources())?;
-            let imputation =
-                cluster_pipeline::impute(&args.data.read()?, &args.options(), &output)?;
-            printing.show(&imputation, &imputation.warnings, rows_on_stdout)
+            let printer =
+                Printer::new(printing, &[("-o", Some(&output))], &args.data.files.sources())?;
+            let imputation = with_bar(&printer, |bar| {
+                let table = args.data.files.read()?;
+                bar.stage("filling gaps");
+                cluster_pipeline::impute(&table, &args.options(), &output)
+            })?;
+            printer.show(&imputation, &imputation.warnings)
         }
-        Command::Inspect(data) => {
-            let inspection = cluster_pipeline::inspect(&data.read()?, &data.roles())?;
-            printing.show(&inspection, &inspection.warnings, false)
+        Command::Inspect(args) => {
+            let (printer, roles, shaping) = (plain()?, args.data.roles(), args.shape.shaping());
+            let inspect =
+                |_: &Bar| cluster_pipeline::inspect(&args.data.files.read()?, &roles, &shaping);
+            let inspection = with_bar(&printer, inspect)?;
+            printer.show(&inspection, &inspection.warnings)
+        }
+        Command::Completions { shell } => {
+            // Into memory first: the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cluster", &mut script);
+            Ok(Destination::Stdout.write_with(|out| out.write_all(&script))?)
         }
     }
 }
 
-fn fit(args: Fit, printing: Printing) -> Result<()> {
-    let output = args.output.clone().map(Destination::from);
-    let init = args.init.clone().map(Source::from);
-    let inputs: Vec<Source> = args.data.sources().into_iter().chain(init.clone()).collect();
-    let rows_on_stdout = printing.check(output.as_ref(), &inputs)?;
+/// The bar is gone before any result or error is printed.
+fn with_bar<R>(printer: &Printer, work: impl FnOnce(&Bar) -> Result<R>) -> Result<R> {
+    work(&Bar::start(printer.allows_progress()))
+}
 
-    let began = Instant::now();
-    let table = args.data.read()?;
+fn predict(args: Predict, printing: Printing) -> Result<()> {
+    let (output, sources) = (args.output.map(Destination::from), args.files.sources());
+    let inputs = [&sources[..], &[Source::Path(args.model.clone())]].concat();
+    let printer = Printer::new(printing, &[("-o", output.as_ref())], &inputs)?;
+    let prediction = with_bar(&printer, |bar| {
+        let (reading, memberships) = (args.files.reading(), args.memberships);
+        let options = PredictOptions { reading, memberships, watcher: bar.watcher() };
+        cluster_pipeline::predict(&Model::load(&args.model)?, &sources, output.as_ref(), &options)
+    })?;
+    printer.show(&prediction, &prediction.warnings)
+}
+
+fn fit(args: &Fit, printing: Printing) -> Result<()> {
+    let [rows, model, report] =
+        [&args.output, &args.model, &args.report].map(|path| path.clone().map(Destination::from));
+    let outputs =
+        [("-o", rows.as_ref()), ("--model", model.as_ref()), ("--report", report.as_ref())];
+    let (files, init) = (&args.common.data.files, args.init.clone().map(Source::from));
+    let inputs: Vec<Source> = files.sources().into_iter().chain(init.clone()).collect();
+    let printer = Printer::new(printing, &outputs, &inputs)?;
+
+    let (bar, began) = (Bar::start(printer.allows_progress()), Instant::now());
+    let table = files.read()?;
     // The start centres are spelled like the data, but may differ in layout.
-    let spelling = ReadOptions { separator: None, header: None, ..args.data.reading() };
+    let spelling = ReadOptions { separator: None, header: None, ..files.reading() };
     let init = init.map(|source| Table::read(&[source], &spelling)).transpose()?;
     let read = began.elapsed().as_secs_f64();
-
-    let mut clustering = cluster_pipeline::fit(&table, &args.options(init))?;
-    clustering.summary.seconds.read = read;
-    if let Some(output) = &output {
-        clustering.write(output)?;
+    let options =
+        FitOptions { init: init.map(Into::into), watcher: bar.watcher(), ..args.options() };
+    let saving =
+        Saving { table: &table, bar, rows, model, report, keep_neighbors: args.keep_neighbors };
+    match &args.by {
+        None => {
+            let mut clustering = cluster_pipeline::fit(&table, &options)?;
+            clustering.summary.seconds.read = read;
+            let summary = saving.save(clustering, cluster_report::report)?;
+            printer.show(&summary, &summary.warnings)
+        }
+        Some(by) => {
+            let clustering = cluster_pipeline::fit_by(&table, by, &options)?;
+            let summary = saving.save(clustering, cluster_report::cohort_report)?;
+            printer.show(&summary, &summary.all_warnings())
+        }
     }
-    printing.show(&clustering.summary, &clustering.summary.warnings, rows_on_stdout)
 }
 
-impl Printing {
-    /// Checks an output before any work is done. Returns whether it is standard output.
-    fn check(self, output: Option<&Destination>, inputs: &[Source]) -> Result<bool> {
-        let is_stdout = matches!(output, Some(Destination::Stdout));
-        if is_stdout && self.json {
-            return Err(Error::Usage(
-                "--json and -o - both need standard output; give -o a file".into(),
-            ));
-        }
-        output.map(|output| output.check(inputs)).transpose()?;
-        Ok(is_stdout)
-    }
+/// The files that a fit was asked for.
+struct Saving<'a> {
+    table: &'a Table,
+    bar: Bar,
+    rows: Option<Destination>,
+    model: Option<Destination>,
+    report: Option<Destination>,
+    keep_neighbors: bool,
+}
 
-    fn show(
+impl Saving<'_> {
+    fn save<S: AsMut<Vec<Notice>>>(
         self,
-        result: &(impl Display + Serialize),
-        warnings: &[Notice],
-        stdout_is_taken: bool,
-    ) -> Result<()> {
-        let written = if self.json {
-            let json = serde_json::to_string_pretty(result).map_err(io::Error::from);
-            json.and_then(|json| io::stdout().write_all((json + "\n").as_bytes()))
-        } else if self.quiet {
-            warnings.iter().try_for_each(|warning| writeln!(io::stderr(), "warning: {warning}"))
-        } else if stdout_is_taken {
-            io::stderr().write_all(result.to_string().as_bytes())
-        } else {
-            io::stdout().write_all(result.to_string().as_bytes())
-        };
-        Ok(written
-            .map_err(|cause| cluster_table::Error::Write { file: "the summary".into(), cause })?)
+        mut clustering: Clustering<S>,
+        report: fn(&Table, &Clustering<S>, &str) -> Result<String>,
+    ) -> Result<S> {
+        if let Some(to) = &self.report {
+            self.bar.stage("drawing the report");
+            let page = report(self.table, &clustering, &command_line())?;
+            to.write_with(|file| file.write_all(page.as_bytes()))?;
+        }
+        self.bar.stage("writing");
+        if let Some(to) = &self.model {
+            let model = clustering.model.clone();
+            if self.keep_neighbors { model } else { model.without_rows() }.save(to)?;
+        }
+        // Last, since a reader that closes the pipe early ends the program.
+        if let Some(to) = &self.rows {
+            clustering.write(self.table, to)?;
+        }
+        Ok(clustering.summary)
     }
+}
+
+/// This call, as it could be typed again.
+fn command_line() -> String {
+    let quoted = |word: std::ffi::OsString| {
+        let word = word.to_string_lossy();
+        shlex::try_quote(&word).unwrap_or_default().into_owned()
+    };
+    Vec::from_iter(["cluster".into()].into_iter().chain(std::env::args_os().skip(1).map(quoted)))
+        .join(" ")
 }

@@ -5,6 +5,9 @@ use cluster_table::{Table, is_added_name};
 /// In the order of the output. The memberships follow them.
 pub(crate) const ADDED: [&str; 5] = ["cluster", "confidence", "region", "also", "flags"];
 
+/// It comes between those and the memberships, if the clusters were ranked.
+pub(crate) const GRADE: &str = "grade";
+
 pub(crate) fn membership_name(cluster: usize) -> String {
     format!("membership_{cluster}")
 }
@@ -18,6 +21,8 @@ pub(crate) fn earlier_results(table: &Table, fewest: usize) -> Vec<(usize, Strin
         name if is_added_name(name, "region") => {
             table.levels(column).names.iter().all(|level| level == "core" || level == "boundary")
         }
+        // A `grade` of the user's own may follow a `cluster`, but hardly the `flags`.
+        name if is_added_name(name, GRADE) => is_added_name(&names[column - 1], "flags"),
         name => {
             let membership = name.strip_prefix("membership_");
             ADDED[1..].iter().any(|added| is_added_name(name, added))

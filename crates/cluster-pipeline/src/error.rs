@@ -13,6 +13,10 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] cluster_table::Error),
 
+    /// The [`Watcher`](crate::Watcher) asked to stop.
+    #[error("the work was cancelled")]
+    Cancelled,
+
     /// The options are at fault, whatever the table holds.
     #[error("{0}")]
     Usage(String),
@@ -42,7 +46,7 @@ impl Error {
         match self {
             Self::Table(error) => error.is_usage(),
             Self::Usage(_) => true,
-            Self::Cell { .. } | Self::Data { .. } => false,
+            Self::Cancelled | Self::Cell { .. } | Self::Data { .. } => false,
         }
     }
 

@@ -1,24 +1,44 @@
 //! Faults and doubts about a table's features, by file, line, column name and flag.
 
-use cluster_core::{Error as CoreError, Scaler};
+use cluster_core::Error as CoreError;
 use cluster_table::{Role, RoleKind};
 
-use crate::{ColumnSummary, Error, Notice, Result, features::Features, text::count};
+use crate::{
+    ColumnSummary, Error, Notice, Result, features::Features, model::Columns, text::count,
+};
 
 impl Features<'_> {
     /// Restates a fault of the matrix by file, line, column name and flag.
-    pub(crate) fn explain(&self, error: CoreError) -> Error {
+    pub(crate) fn explain(&self, error: impl Into<cluster_threeway::Error>) -> Error {
+        self.explain_among(error, None)
+    }
+
+    /// The same for a matrix of the listed rows.
+    pub(crate) fn explain_among(
+        &self,
+        error: impl Into<cluster_threeway::Error>,
+        rows: Option<&[usize]>,
+    ) -> Error {
         let table = self.table;
+        let cell = |row: usize, index: usize, problem| {
+            let row = rows.map_or(row % table.rows(), |rows| rows[row]);
+            Error::cell(table, row, self.numeric[index].column, problem)
+        };
+        let error = match error.into() {
+            cluster_threeway::Error::Core(error) => error,
+            other => return Error::data(table, other),
+        };
         match error {
+            CoreError::Cancelled => Error::Cancelled,
             CoreError::Overflow { row, column } => {
                 let problem = "this value is so far from the rest that distances would overflow; \
                                correct it, or use --scale standard and --precision f64";
-                Error::cell(table, row % table.rows(), self.numeric[column], problem)
+                cell(row, column, problem)
             }
             CoreError::Missing { row, column } => {
                 let problem = "this cell is missing, and Mahalanobis distance needs every value; \
                                fill it with `cluster impute`, or drop --distance";
-                Error::cell(table, row, self.numeric[column], problem)
+                cell(row, column, problem)
             }
             CoreError::Underflow { .. } => {
                 Error::data(table, format_args!("{error} with --scale auto"))
@@ -40,11 +60,16 @@ impl Features<'_> {
         }
     }
 
-    pub(crate) fn explain_three_way(&self, error: cluster_threeway::Error) -> Error {
-        match error {
-            cluster_threeway::Error::Core(error) => self.explain(error),
-            other => Error::data(self.table, other),
-        }
+    /// Columns as they would be typed after a flag: by name, or by position where a shell or the list
+    /// would break the name.
+    pub(crate) fn argument(&self, columns: &[usize]) -> String {
+        let typed = |&column: &usize| {
+            let name = &self.table.names()[column];
+            let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
+                && !name.starts_with('-');
+            if is_plain && columns.len() <= 5 { name.clone() } else { (column + 1).to_string() }
+        };
+        Vec::from_iter(columns.iter().map(typed)).join(",")
     }
 
     /// Refuses a table with no feature, and says where its columns went.
@@ -69,6 +94,7 @@ impl Features<'_> {
             reason: role.reason.clone(),
             missing: self.table.missing(column),
             weight: matches!(role.kind, RoleKind::Numeric | RoleKind::Categorical).then_some(1.0),
+            explained: None,
             hint: role.hint.clone(),
         };
         self.roles.iter().enumerate().map(summary).collect()
@@ -84,9 +110,10 @@ impl Features<'_> {
     }
 
     /// Names each column that `auto` scaling capped.
-    pub(crate) fn outlier_notices(&self, scaler: &Scaler) -> Vec<Notice> {
-        let columns = self.numeric.iter().zip(&self.values).zip(scaler.columns());
-        let capped = columns.filter(|(_, scale)| scale.capped).map(|((&column, values), scale)| {
+    pub(crate) fn outlier_notices(&self, known: &Columns) -> Vec<Notice> {
+        let columns = self.numeric.iter().zip(known.numeric.iter().map(|numeric| numeric.scale));
+        let capped = columns.filter(|(_, scale)| scale.capped).map(|(number, scale)| {
+            let (column, values) = (number.column, &number.values);
             let rows: Vec<usize> =
                 (0..values.len()).filter(|&row| scale.is_outlier(values[row])).collect();
             let first = rows.first().map(|&row| self.table.place(row, column).line);

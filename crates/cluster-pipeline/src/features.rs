@@ -1,31 +1,55 @@
-//! From a table's columns to the scaled numbers and the level codes that the methods take.
+//! A table's columns as features: values, level codes, gaps and row weights.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 
-use cluster_core::{
-    ColumnScale, Error as CoreError, Float, Input, Intervals, Mixed, Scaler, Scaling,
-};
+use cluster_core::{Error as CoreError, Input, Intervals, random::generator};
 use cluster_table::{Levels, Role, RoleKind, RoleOptions, Table, fold};
-use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, concatenate};
+use ndarray::{Array1, Array2, ShapeBuilder};
 
-use crate::{Error, Model, Result, added::earlier_results};
+use crate::{
+    Error, Result, Shaping,
+    added::earlier_results,
+    levels::recode,
+    model::{Columns, Needs},
+    shaping::{Shapes, Transform},
+};
+
+/// A numeric feature.
+#[derive(Clone)]
+pub(crate) struct Number<'a> {
+    pub(crate) column: usize,
+    pub(crate) transform: Transform,
+    /// After the transform.
+    pub(crate) values: Cow<'a, [f64]>,
+    /// The rows whose level is not among the ordered ones.
+    pub(crate) unknown: Vec<usize>,
+}
+
+impl<'a> Number<'a> {
+    pub(crate) fn read(table: &'a Table, column: usize, transform: Transform) -> Result<Self> {
+        let (values, unknown) = transform.read(table, column)?;
+        Ok(Self { column, transform, values, unknown })
+    }
+}
 
 /// A categorical feature.
+#[derive(Clone)]
 pub(crate) struct Category {
     pub(crate) column: usize,
     pub(crate) levels: Levels,
 }
 
 /// A table with a role for each column.
+#[derive(Clone)]
 pub(crate) struct Features<'a> {
     pub(crate) table: &'a Table,
     pub(crate) roles: Vec<Role>,
-    /// The table's numeric features, in the order of the matrix, and their values.
-    pub(crate) numeric: Vec<usize>,
-    pub(crate) values: Vec<&'a [f64]>,
+    pub(crate) shapes: Shapes,
+    /// In the order of the matrix.
+    pub(crate) numeric: Vec<Number<'a>>,
     pub(crate) categorical: Vec<Category>,
-    /// Whether they are the lower ends and then the upper ends of intervals.
-    is_intervals: bool,
+    /// Whether the numeric ones are the lower ends and then the upper ends of intervals.
+    pub(crate) is_intervals: bool,
     /// The number of features that each row lacks, and the number there are.
     gaps: Vec<u32>,
     count: u32,
@@ -34,71 +58,75 @@ pub(crate) struct Features<'a> {
 }
 
 impl<'a> Features<'a> {
-    pub(crate) fn new(table: &'a Table, options: &RoleOptions) -> Result<Self> {
+    pub(crate) fn new(table: &'a Table, options: &RoleOptions, shaping: &Shaping) -> Result<Self> {
         let mut options = options.clone();
         // `score` expects an earlier result. Elsewhere, a lone `cluster` may be the user's own column.
-        options
-            .leave_out
-            .extend(earlier_results(table, if options.labels.is_some() { 1 } else { 2 }));
-        let roles = table.roles(&options)?;
-        let category = |column| Category { column, levels: table.levels(column) };
-        let categorical =
-            with_role(&roles, RoleKind::Categorical).into_iter().map(category).collect();
-        Self::assemble(table, with_role(&roles, RoleKind::Numeric), categorical, roles)
+        let fewest = if options.labels.is_some() { 1 } else { 2 };
+        options.leave_out.extend(earlier_results(table, fewest));
+        let (roles, shapes) = shaping.resolve(table, options)?;
+        Self::with_roles(table, roles, shapes)
     }
 
-    /// The columns that a model names, with its level codes. No column has a role.
-    pub(crate) fn of_model(table: &'a Table, model: &Model) -> Result<Self> {
-        let find = |name: &String| {
-            let absent = || {
-                Error::data(
-                    table,
-                    format_args!("the model needs the column {name:?}; add or rename it"),
-                )
-            };
-            table.column_named(name).ok_or_else(absent)
+    pub(crate) fn with_roles(table: &'a Table, roles: Vec<Role>, shapes: Shapes) -> Result<Self> {
+        let with_role =
+            |kind| Vec::from_iter((0..roles.len()).filter(|&at| roles[at].kind == kind));
+        let number = |column| {
+            let transform = shapes.transforms.get(&column).cloned().unwrap_or_default();
+            let number = Number::read(table, column, transform)?;
+            let Some(&row) = number.unknown.first() else { return Ok(number) };
+            let level = table.cell(row, column);
+            let problem =
+                format!("--ordinal does not list the level {level:?}; add it in its place");
+            Err(Error::cell(table, row, column, &problem))
         };
-        let category = |(name, known): &(String, Vec<String>)| {
-            find(name)
-                .map(|column| Category { column, levels: recode(table.levels(column), known) })
-        };
-        let numeric = model.numeric.iter().map(find).collect::<Result<_>>()?;
-        Self::assemble(
-            table,
-            numeric,
-            model.categorical.iter().map(category).collect::<Result<_>>()?,
-            Vec::new(),
-        )
+        let numeric =
+            with_role(RoleKind::Numeric).into_iter().map(number).collect::<Result<_>>()?;
+        let category = |column| Category { column, levels: table.levels(column) };
+        let categorical = with_role(RoleKind::Categorical).into_iter().map(category).collect();
+        Self::assemble(table, numeric, categorical, roles, shapes)
+    }
+
+    /// The columns that a model knows, with its level codes. No column has a role.
+    pub(crate) fn of_model(table: &'a Table, known: &Columns, needs: Needs) -> Result<Self> {
+        let columns = known.find(table, needs)?;
+        let (of_numbers, of_levels) = columns.split_at(known.numeric.len());
+        let numeric = (known.numeric.iter().zip(of_numbers))
+            .map(|(known, &column)| Number::read(table, column, known.transform.clone()));
+        let categorical = (known.categorical.iter().zip(of_levels)).map(|(known, &column)| {
+            Category { column, levels: recode(table, column, &known.levels) }
+        });
+        let numeric = numeric.collect::<Result<_>>()?;
+        let mut features =
+            Self::assemble(table, numeric, categorical.collect(), Vec::new(), Shapes::default())?;
+        features.is_intervals = known.intervals;
+        features.check_intervals().map(|()| features)
     }
 
     fn assemble(
         table: &'a Table,
-        numeric: Vec<usize>,
+        numeric: Vec<Number<'a>>,
         categorical: Vec<Category>,
         roles: Vec<Role>,
+        shapes: Shapes,
     ) -> Result<Self> {
-        let values = numbers(table, &numeric)?;
         let mut gaps = vec![0; table.rows()];
-        for (_, values) in
-            numeric.iter().zip(&values).filter(|(column, _)| table.missing(**column) > 0)
-        {
-            gaps.iter_mut()
-                .zip(*values)
-                .for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
+        let has_gaps = |number: &&Number| table.missing(number.column) + number.unknown.len() > 0;
+        for number in numeric.iter().filter(has_gaps) {
+            let cells = gaps.iter_mut().zip(&*number.values);
+            cells.for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
         }
         for category in &categorical {
-            gaps.iter_mut()
-                .zip(&category.levels.codes)
-                .for_each(|(gaps, &code)| *gaps += u32::from(code == Levels::MISSING));
+            let cells = gaps.iter_mut().zip(&category.levels.codes);
+            cells.for_each(|(gaps, &code)| *gaps += u32::from(code == Levels::MISSING));
         }
-        let count = (numeric.len() + categorical.len()) as u32;
+        let (count, is_intervals) = ((numeric.len() + categorical.len()) as u32, false);
         let mut features = Self {
             table,
             roles,
+            shapes,
             numeric,
-            values,
             categorical,
-            is_intervals: false,
+            is_intervals,
             gaps,
             count,
             weights: None,
@@ -107,39 +135,65 @@ impl<'a> Features<'a> {
         Ok(features)
     }
 
-    /// Reads each pair `NAME_lo`, `NAME_hi` as an interval, and any other number as both of its ends.
-    pub(crate) fn pair_intervals(&mut self) -> Result<()> {
+    /// The two ends of each numeric feature: `NAME_lo` and `NAME_hi`, or else one column twice.
+    fn interval_ends(&self) -> Vec<[usize; 2]> {
         let table = self.table;
         let partner = |column: usize, own: &str, other: &str| {
             let name = fold(&table.names()[column]);
             let partner = table.column_named(&format!("{}{other}", name.strip_suffix(own)?))?;
             table.numbers(partner).is_ok().then_some(partner)
         };
-        let mut pairs: Vec<[usize; 2]> = Vec::new();
-        for &column in &self.numeric {
-            let pair = [
-                partner(column, "_hi", "_lo").unwrap_or(column),
-                partner(column, "_lo", "_hi").unwrap_or(column),
-            ];
+        let ends = |&Number { column, .. }: &Number| {
+            let lower = partner(column, "_hi", "_lo").unwrap_or(column);
             // One end may have been left out as constant, but it is still an end.
-            if pair[0] == column || !self.numeric.contains(&pair[0]) {
-                pairs.push(pair);
-            }
+            (lower == column || self.roles[lower].kind != RoleKind::Numeric)
+                .then(|| [lower, partner(column, "_lo", "_hi").unwrap_or(column)])
+        };
+        self.numeric.iter().filter_map(ends).collect()
+    }
+
+    pub(crate) fn has_intervals(&self) -> bool {
+        self.interval_ends().iter().any(|[lower, upper]| lower != upper)
+    }
+
+    /// Reads each pair `NAME_lo`, `NAME_hi` as an interval, and any other number as both of its ends.
+    pub(crate) fn pair_intervals(&mut self) -> Result<()> {
+        if !self.has_intervals() {
+            let problem = "ifcm needs column pairs such as mass_lo and mass_hi; \
+                           for plain numbers use --method fcm";
+            return Err(Error::data(self.table, problem));
         }
-        if pairs.iter().all(|[lower, upper]| lower == upper) {
-            let problem = "ifcm needs column pairs such as mass_lo and mass_hi; for plain numbers use --method fcm";
-            return Err(Error::data(table, problem));
+        let (pairs, mut shapes) = (self.interval_ends(), self.shapes.clone());
+        // What the user says of one end holds for both.
+        for (from, to) in pairs.iter().flat_map(|&[lower, upper]| [(lower, upper), (upper, lower)])
+        {
+            shapes.transforms.extend(shapes.transforms.get(&from).map(|own| (to, own.clone())));
+            shapes.emphasis.extend(shapes.emphasis.get(&from).map(|&own| (to, own)));
         }
-        self.numeric = (0..2).flat_map(|end| pairs.iter().map(move |pair| pair[end])).collect();
-        self.values = numbers(table, &self.numeric)?;
+        let read = |column: usize| {
+            Number::read(
+                self.table,
+                column,
+                shapes.transforms.get(&column).cloned().unwrap_or_default(),
+            )
+        };
+        let ends = (0..2).flat_map(|end| pairs.iter().map(move |pair| pair[end]));
+        let numeric = ends.map(read).collect::<Result<_>>()?;
+        *self = Self::assemble(self.table, numeric, Vec::new(), self.roles.clone(), shapes)?;
         self.is_intervals = true;
-        match Intervals::from_ends(self.matrix()) {
-            Err(CoreError::ReversedInterval { row, column, lower, upper }) => {
+        self.check_intervals()
+    }
+
+    fn check_intervals(&self) -> Result<()> {
+        match self.is_intervals.then(|| Intervals::from_ends(self.matrix())) {
+            Some(Err(CoreError::ReversedInterval { row, column, lower, upper })) => {
+                let Number { column, transform, .. } = &self.numeric[column];
+                let [lower, upper] = [lower, upper].map(|end| transform.name(end));
                 let problem =
                     format!("the lower end {lower} is above the upper end {upper}; swap them");
-                Err(Error::cell(table, row, self.numeric[column], &problem))
+                Err(Error::cell(self.table, row, *column, &problem))
             }
-            checked => checked.map(drop).map_err(|error| self.explain(error)),
+            checked => checked.transpose().map(drop).map_err(|error| self.explain(error)),
         }
     }
 
@@ -167,22 +221,13 @@ impl<'a> Features<'a> {
 
     /// The table's column for each of the methods': numeric ones, and then categorical ones.
     pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
-        self.numeric.iter().copied().chain(self.categorical.iter().map(|category| category.column))
+        let numeric = self.numeric.iter().map(|number| number.column);
+        numeric.chain(self.categorical.iter().map(|category| category.column))
     }
 
     /// The name of one of [`columns`](Self::columns).
     pub(crate) fn name(&self, index: usize) -> &str {
         self.columns().nth(index).map_or("", |column| &self.table.names()[column])
-    }
-
-    /// The names of the numeric features, and the names and levels of the categorical ones.
-    pub(crate) fn names(&self) -> (Vec<String>, Vec<(String, Vec<String>)>) {
-        let name = |column: usize| self.table.names()[column].clone();
-        let categorical = self
-            .categorical
-            .iter()
-            .map(|category| (name(category.column), category.levels.names.clone()));
-        (self.numeric.iter().copied().map(name).collect(), categorical.collect())
     }
 
     /// Whether a row lacks every feature.
@@ -199,80 +244,30 @@ impl<'a> Features<'a> {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
-    pub(crate) fn input<'b, T: Float>(&'b self, x: &'b Array2<T>) -> Input<'b, T> {
-        Input {
-            weights: self.weights.as_ref().map(|weights| weights.view()),
-            ..Input::new(x.view())
-        }
+    /// A seeded sample of at most `size` of the rows that take part in a fit, in order.
+    pub(crate) fn sample(&self, size: usize, seed: u64) -> Vec<usize> {
+        draw((0..self.table.rows()).filter(|&row| self.weight(row) > 0.0).collect(), size, seed)
     }
 
-    /// The scaled numbers `x` with the categories.
-    pub(crate) fn mixed<T: Float>(&self, x: &Array2<T>) -> Result<Mixed<T>> {
-        self.mixed_rows(x.view(), |row| row)
+    /// `x`, which has a row for each of the table's, with their weights.
+    pub(crate) fn input<'b>(&'b self, x: &'b Array2<f64>) -> Input<'b, f64> {
+        Input { weights: self.weights.as_ref().map(|weights| weights.view()), ..Input::from(x) }
     }
 
-    /// The same for some rows. `source_row` gives the table's row for each of `x`.
-    pub(crate) fn mixed_rows<T: Float>(
-        &self,
-        x: ArrayView2<T>,
-        source_row: impl Fn(usize) -> usize,
-    ) -> Result<Mixed<T>> {
-        let code =
-            |(row, index): (usize, usize)| self.categorical[index].levels.codes[source_row(row)];
-        let codes = Array2::from_shape_fn((x.nrows(), self.categorical.len()), code);
-        Mixed::new(x, codes.view()).map_err(|error| self.explain(error))
-    }
-
-    /// The numeric features as they are.
+    /// The numeric features, unscaled.
     pub(crate) fn matrix(&self) -> Array2<f64> {
-        let shape = (self.table.rows(), self.values.len()).f();
-        Array2::from_shape_vec(shape, self.values.concat()).expect("every column has every row")
-    }
-
-    /// The numeric features scaled, and their scaler.
-    pub(crate) fn scaled<T: Float>(&self, scaling: Scaling) -> Result<(Array2<T>, Scaler)> {
-        let x = self.matrix();
-        let fit = |scaling| self.scaler(scaling, &x).map_err(|error| self.explain(error));
-        let scaler = if scaling == Scaling::None && size_of::<T>() < size_of::<f64>() {
-            // A shift changes no distance, and spares f32 the digits that all of a column shares.
-            let shift = |scale: &ColumnScale| ColumnScale { spread: 1.0, ..*scale };
-            fit(Scaling::Robust)?.columns().iter().map(shift).collect()
-        } else {
-            fit(scaling)?
-        };
-        Ok((scaler.transform_to(x.view()).map_err(|error| self.explain(error))?, scaler))
-    }
-
-    fn scaler(&self, scaling: Scaling, x: &Array2<f64>) -> cluster_core::Result<Scaler> {
-        if !self.is_intervals {
-            return Scaler::fit(scaling, self.input(x));
-        }
-        // Both ends of an interval share one scale.
-        let (lower, upper) = x.view().split_at(Axis(1), x.ncols() / 2);
-        let weights = Array1::from_shape_fn(2 * x.nrows(), |row| self.weight(row % x.nrows()));
-        let ends = concatenate![Axis(0), lower, upper];
-        let scaler = Scaler::fit(scaling, Input::new(ends.view()).weights(weights.view()))?;
-        Ok(scaler.columns().repeat(2).into_iter().collect())
+        let columns: Vec<&[f64]> = self.numeric.iter().map(|number| &*number.values).collect();
+        let shape = (self.table.rows(), columns.len()).f();
+        Array2::from_shape_vec(shape, columns.concat()).expect("every column has every row")
     }
 }
 
-/// `levels` in the codes of `known`. Every level that is not among those gets the next code.
-pub(crate) fn recode(levels: Levels, known: &[String]) -> Levels {
-    let known_codes: HashMap<String, u32> = known.iter().map(|name| fold(name)).zip(0..).collect();
-    let new_code =
-        |name: &String| known_codes.get(&fold(name)).copied().unwrap_or(known.len() as u32);
-    let new_codes: Vec<u32> = levels.names.iter().map(new_code).collect();
-    let codes = levels
-        .codes
-        .iter()
-        .map(|&code| new_codes.get(code as usize).copied().unwrap_or(Levels::MISSING));
-    Levels { names: known.to_vec(), codes: codes.collect() }
-}
-
-fn numbers<'a>(table: &'a Table, columns: &[usize]) -> Result<Vec<&'a [f64]>> {
-    columns.iter().map(|&column| Ok(table.numbers(column)?)).collect()
-}
-
-fn with_role(roles: &[Role], kind: RoleKind) -> Vec<usize> {
-    (0..roles.len()).filter(|&column| roles[column].kind == kind).collect()
+/// A seeded sample of at most `size` of `rows`, in their order.
+pub(crate) fn draw(rows: Vec<usize>, size: usize, seed: u64) -> Vec<usize> {
+    if rows.len() <= size {
+        return rows;
+    }
+    let mut drawn = rand::seq::index::sample(&mut generator(seed), rows.len(), size).into_vec();
+    drawn.sort_unstable();
+    drawn.into_iter().map(|index| rows[index]).collect()
 }

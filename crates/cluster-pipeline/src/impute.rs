@@ -21,7 +21,7 @@ pub struct Imputation {
 /// Writes the table with the gaps in its numeric features filled, by
 /// [`NeighborIntervals`](cluster_fuzzy::NeighborIntervals). Every other cell stays as it was typed.
 pub fn impute(table: &Table, options: &ImputeOptions, to: &Destination) -> Result<Imputation> {
-    let features = Features::new(table, &options.roles)?;
+    let features = Features::new(table, &options.roles, &Default::default())?;
     if features.numeric.is_empty() {
         return Err(Error::data(
             table,
@@ -31,7 +31,7 @@ pub fn impute(table: &Table, options: &ImputeOptions, to: &Destination) -> Resul
     let (x, explain) = (features.matrix(), |error| features.explain(error));
     let settings = options.preset.intervals(options.neighbors).seed(options.seed);
     let neighbors = settings.fit(features.input(&x)).map_err(explain)?;
-    let columns = features.numeric.iter().copied().enumerate();
+    let columns = features.numeric.iter().map(|number| number.column).enumerate();
     // A constant column is no feature, but there is no doubt about its gaps.
     let constant = |column: usize| {
         let value = table.numbers(column).ok()?.iter().copied().find(|value| !value.is_nan())?;

@@ -3,7 +3,9 @@
 use cluster_table::{Dialect, RoleOptions, Table};
 use serde::Serialize;
 
-use crate::{ColumnSummary, Error, FitOptions, Method, Notice, Result, features::Features};
+use crate::{
+    ColumnSummary, Error, FitOptions, Method, Notice, Result, Shaping, features::Features,
+};
 
 /// How a table was read.
 #[derive(Debug, Clone, Serialize)]
@@ -25,8 +27,8 @@ pub struct Inspection {
 }
 
 /// Says how a table was read, without fitting it.
-pub fn inspect(table: &Table, roles: &RoleOptions) -> Result<Inspection> {
-    let features = Features::new(table, roles)?;
+pub fn inspect(table: &Table, roles: &RoleOptions, shaping: &Shaping) -> Result<Inspection> {
+    let features = Features::new(table, roles, shaping)?;
     let (method, why) = match Method::choose(&FitOptions::default(), &features) {
         Ok((method, why)) => (Some(method), why.into()),
         Err(Error::Data { problem, .. }) => (None, problem),

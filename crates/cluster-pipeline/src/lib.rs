@@ -6,7 +6,7 @@
 //!
 //! let file = "mass,length\n1.0,10\n1.2,11\n1.1,?\n5.0,30\n5.2,31\n";
 //! let table = Table::from_bytes("fish.csv", file.into(), &ReadOptions::default())?;
-//! let clustering = fit(&table, &FitOptions { k: Some(2), ..FitOptions::default() })?;
+//! let clustering = fit(&table, &FitOptions { k: 2.into(), ..FitOptions::default() })?;
 //!
 //! assert_eq!(clustering.summary.sizes, [3, 2]);
 //! assert_eq!(clustering.rows.label(2), Some(0));
@@ -17,31 +17,54 @@
 //! name options by their command-line flags.
 
 mod added;
-mod centers;
+mod choose;
+mod cohorts;
+mod compare;
+mod doubts;
 mod error;
 mod explain;
 mod features;
 mod fit;
+mod grades;
 mod impute;
 mod inspect;
+mod levels;
 mod method;
 mod model;
 mod options;
+mod portrait;
+mod predict;
+mod prepared;
+mod profile;
+mod progress;
 mod rows;
 mod score;
+mod setup;
+mod shaping;
+mod stability;
+mod structure;
 mod summary;
-mod text;
+pub mod text;
 
+pub use choose::{Candidate, Choice};
 pub use cluster_core::Scaling;
 pub use cluster_fuzzy::{Fuzziness, Strategy};
+pub use cluster_table as table;
+pub use cohorts::{Cohort, Cohorts, fit_by};
+pub use compare::{Comparison, Contender, compare};
 pub use error::{Error, Result};
 pub use fit::{Clustering, fit};
 pub use impute::{Imputation, impute};
 pub use inspect::{Inspection, inspect};
-pub use model::Model;
+pub use model::{FORMAT_VERSION, MAX_MODEL_BYTES, Model};
 pub use options::{
-    Distance, FitOptions, ImputeOptions, Method, Precision, Preset, ScoreOptions, Scoring,
+    Clusters, Distance, FitOptions, ImputeOptions, Method, Precision, Preset, ScoreOptions, Scoring,
 };
-pub use rows::Assignments;
+pub use portrait::Portrait;
+pub use predict::{PredictOptions, Prediction, Predictor, predict};
+pub use profile::{Profile, Trait};
+pub use progress::{Progress, Watcher};
+pub use rows::{Assignments, Flag, Verdict};
 pub use score::{ScoreReport, score};
+pub use shaping::Shaping;
 pub use summary::{ColumnSummary, Notice, Scores, Seconds, Summary};

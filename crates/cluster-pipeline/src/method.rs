@@ -1,13 +1,13 @@
 //! Choosing a method, and turning options into its settings.
 
-use cluster_core::{Fitted, Float, Scaling};
+use cluster_core::{Fitted, Float, Mahalanobis, Scaling};
 use cluster_fuzzy::{DiWifcm, Fkp, FuzzyCMeans, KPrototypes, NeighborIntervals, Prototypes, Wfkp};
 use cluster_kmeans::{KMeans, Start};
 use cluster_threeway::{Columns, ThreeWay};
-use ndarray::Array2;
 
 use crate::{
     Distance, Error, FitOptions, Method, Preset, Result, features::Features, model::Learned,
+    prepared::Prepared, progress::Stage, setup::Setup,
 };
 
 impl Preset {
@@ -23,20 +23,24 @@ macro_rules! settings {
     ($preset:ident, $settings:ident, $k:expr, $start:expr, $options:expr) => {
         (if $options.preset == Preset::Paper { $preset::paper($k) } else { $preset::new($k) })
             .seed($options.seed)
-            .set($start.map(Start::Given), $settings::start)
+            .set($start.map(|start| Start::Given(start.as_centers())), $settings::start)
             .set($options.n_init, $settings::n_init)
             .set($options.max_iter, $settings::max_iter)
             .set($options.tol, $settings::tol)
     };
 }
 
-/// The k-means that these options describe.
-pub(crate) fn kmeans(k: usize, start: Option<Array2<f64>>, options: &FitOptions) -> KMeans {
-    settings!(KMeans, KMeans, k, start, options)
-}
-
 impl Method {
     const MIXED: &[Self] = &[Self::Wfkp, Self::Fkp, Self::Kprototypes];
+
+    pub(crate) fn takes_categories(self) -> bool {
+        Self::MIXED.contains(&self)
+    }
+
+    /// The quick hard method that stands in for this one while k is chosen.
+    pub(crate) fn scout(self) -> Self {
+        if self.takes_categories() { Self::Kprototypes } else { Self::Kmeans }
+    }
 
     /// The method for a table, and why.
     pub(crate) fn choose(
@@ -54,9 +58,7 @@ impl Method {
             }
             None => (Self::ThreeWay, "because every feature is numeric"),
         };
-        if let Some(column) =
-            features.categorical.first().filter(|_| !Self::MIXED.contains(&method))
-        {
+        if let Some(column) = features.categorical.first().filter(|_| !method.takes_categories()) {
             let name = &features.table.names()[column.column];
             let problem = format!(
                 "column {name:?} holds categories, and {method} takes only numbers; \
@@ -79,7 +81,11 @@ impl Method {
     }
 
     /// Refuses an option that this method would ignore.
-    fn check(self, options: &FitOptions) -> Result<()> {
+    pub(crate) fn check(self, options: &FitOptions) -> Result<()> {
+        if options.distance == Distance::Mahalanobis && !options.shaping.column_weights.is_empty() {
+            let problem = "Mahalanobis distance undoes any --column-weight; drop one of the two";
+            return Err(Error::Usage(problem.into()));
+        }
         let three_way: &[Self] = &[Self::ThreeWay];
         let fuzzy = &[Self::Fcm, Self::Ifcm, Self::DiWifcm, Self::Fkp, Self::Wfkp];
         let particular = [
@@ -104,53 +110,94 @@ impl Method {
             None => Ok(()),
         }
     }
+}
 
-    /// Fits the scaled numbers `x`, with the categories of `features` if the method takes them.
-    pub(crate) fn run<T: Float>(
-        self,
-        features: &Features,
-        x: &Array2<T>,
+/// Runs one method with the user's options.
+pub(crate) struct Runner<'a> {
+    pub(crate) setup: &'a Setup<'a>,
+    pub(crate) method: Method,
+    pub(crate) stage: Stage,
+}
+
+impl Runner<'_> {
+    /// The distance that suits the clusters, if the user asked for Mahalanobis distance.
+    pub(crate) fn learn_metric<T: Float>(
+        &self,
+        rows: &Prepared<T>,
         k: usize,
-        start: Option<Array2<f64>>,
+        start: Option<&Prepared<f64>>,
+    ) -> cluster_core::Result<Option<Mahalanobis>> {
+        let (options, observer) = (self.setup.options, |_| self.stage.iteration());
+        let learn = || {
+            settings!(KMeans, KMeans, k, start, options)
+                .learn_metric(rows.input().observe(&observer))
+        };
+        (options.distance == Distance::Mahalanobis).then(learn).transpose()
+    }
+
+    /// Fits `rows`, which are as the method [sees](crate::model::seen_by) them.
+    pub(crate) fn run<T: Float>(
+        &self,
+        rows: &Prepared<T>,
+        k: usize,
+        start: Option<&Prepared<f64>>,
+    ) -> cluster_threeway::Result<Fitted<Learned>> {
+        self.run_with(self.setup.options, rows, k, start)
+    }
+
+    /// Fits with the default settings: a single start or a short run would blur the choice of k.
+    pub(crate) fn scout(
+        &self,
+        rows: &Prepared<f64>,
+        k: usize,
+    ) -> cluster_threeway::Result<Fitted<Learned>> {
+        let FitOptions { seed, gamma, .. } = *self.setup.options;
+        self.run_with(&FitOptions { seed, gamma, ..FitOptions::default() }, rows, k, None)
+    }
+
+    fn run_with<T: Float>(
+        &self,
         options: &FitOptions,
-    ) -> Result<Fitted<Learned>> {
-        let (input, explain) = (features.input(x), |error| features.explain(error));
+        rows: &Prepared<T>,
+        k: usize,
+        start: Option<&Prepared<f64>>,
+    ) -> cluster_threeway::Result<Fitted<Learned>> {
+        let observer = |_| self.stage.iteration();
+        let input = rows.input().observe(&observer);
         let mixed = |settings: Prototypes| {
             let settings = settings
                 .set(options.fuzziness, Prototypes::fuzziness)
-                .set(options.gamma, Prototypes::gamma);
-            let rows = features.mixed(x)?;
-            Ok(keep(settings.fit(rows.input_like(&input)).map_err(explain)?, Learned::Prototypes))
+                .set(options.gamma, Prototypes::gamma)
+                .set(self.setup.columns.emphasis(), Prototypes::column_weights);
+            let fitted = settings.fit(rows.mixed()?.input_like(&input))?;
+            Ok(keep(fitted, |model| Learned::Prototypes(model.into())))
         };
-        match self {
-            Self::Kmeans => {
-                Ok(keep(kmeans(k, start, options).fit(input).map_err(explain)?, Learned::Kmeans))
+        match self.method {
+            Method::Kmeans => {
+                Ok(keep(settings!(KMeans, KMeans, k, start, options).fit(input)?, Learned::Kmeans))
             }
-            Self::ThreeWay => {
+            Method::ThreeWay => {
                 let settings = settings!(ThreeWay, ThreeWay, k, start, options)
                     .set(options.runs, ThreeWay::runs)
                     .set(options.attributes.map(Columns::Share), ThreeWay::columns)
                     .set(options.core, ThreeWay::core);
-                Ok(keep(
-                    settings.fit(input).map_err(|error| features.explain_three_way(error))?,
-                    Learned::ThreeWay,
-                ))
+                Ok(keep(settings.fit(input)?, Learned::ThreeWay))
             }
-            Self::Fcm | Self::Ifcm => {
+            Method::Fcm | Method::Ifcm => {
                 let settings = settings!(FuzzyCMeans, FuzzyCMeans, k, start, options)
                     .set(options.fuzziness, FuzzyCMeans::fuzziness)
                     .set(options.missing_strategy, FuzzyCMeans::strategy);
-                Ok(keep(settings.fit(input).map_err(explain)?, Learned::Fuzzy))
+                Ok(keep(settings.fit(input)?, Learned::Fuzzy))
             }
-            Self::DiWifcm => {
+            Method::DiWifcm => {
                 let settings = settings!(DiWifcm, DiWifcm, k, start, options)
                     .set(options.fuzziness, DiWifcm::fuzziness)
                     .intervals(options.preset.intervals(options.neighbors));
-                Ok(keep(settings.fit(input).map_err(explain)?, Learned::DiWifcm))
+                Ok(keep(settings.fit(input)?, Learned::DiWifcm))
             }
-            Self::Kprototypes => mixed(settings!(KPrototypes, Prototypes, k, start, options)),
-            Self::Fkp => mixed(settings!(Fkp, Prototypes, k, start, options)),
-            Self::Wfkp => mixed(settings!(Wfkp, Prototypes, k, start, options)),
+            Method::Kprototypes => mixed(settings!(KPrototypes, Prototypes, k, start, options)),
+            Method::Fkp => mixed(settings!(Fkp, Prototypes, k, start, options)),
+            Method::Wfkp => mixed(settings!(Wfkp, Prototypes, k, start, options)),
         }
     }
 }

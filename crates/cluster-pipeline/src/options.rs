@@ -1,23 +1,27 @@
 //! What the caller may ask for.
 
-use std::fmt;
+use std::{fmt, str::FromStr, sync::Arc};
 
 use cluster_core::Scaling;
 use cluster_fuzzy::{Fuzziness, Strategy};
 use cluster_table::{RoleOptions, Table};
 use serde::{Deserialize, Serialize};
 
+use crate::{Shaping, Watcher};
+
 /// How to cluster a table. What is left unset follows the method and the preset.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct FitOptions {
-    /// The number of clusters. With `init` it may be left out.
-    pub k: Option<usize>,
+    /// The number of clusters. By default it is chosen, or that of `init`.
+    pub k: Clusters,
     /// The method; by default the one that suits the columns.
     pub method: Option<Method>,
     /// Whose settings to start from.
     pub preset: Preset,
     /// Which columns count, and as what.
     pub roles: RoleOptions,
+    /// Logarithms, ordered levels and column weights.
+    pub shaping: Shaping,
     /// How to scale numeric columns.
     pub scale: Option<Scaling>,
     /// The seed of every random choice.
@@ -26,7 +30,7 @@ pub struct FitOptions {
     pub n_init: Option<usize>,
     /// Start centres in the data's own units, one per row. Columns match by name, or by position if
     /// it has no header.
-    pub init: Option<Table>,
+    pub init: Option<Arc<Table>>,
     /// The most iterations of a run.
     pub max_iter: Option<usize>,
     /// The tolerance; 0 stops only at a fixed point.
@@ -49,10 +53,59 @@ pub struct FitOptions {
     pub distance: Distance,
     /// The precision of distances.
     pub precision: Precision,
-    /// How much to spend on internal scores.
+    /// How much to spend on internal scores. With none, stability and structure are not checked either.
     pub scores: Scoring,
     /// Whether to keep each row's membership of every cluster.
     pub memberships: bool,
+    /// Lists of columns by which to grade the clusters A, B, C..., best first. A name that starts with
+    /// `-` is one where low is good.
+    pub rank: Vec<String>,
+    /// Hears how far the work is, and can cancel it.
+    pub watcher: Watcher,
+}
+
+/// The number of clusters, or how to choose it. As text it is `3`, `2..10` or `auto`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Clusters {
+    /// The best of 2 to 10 by the silhouette. A numeric table goes on to 40, or the root of its rows,
+    /// where a number above 10 must win by 0.05.
+    #[default]
+    Auto,
+    /// This many.
+    Exactly(usize),
+    /// The best in this range, both ends included. 1 wins if the table shows no structure.
+    Between(usize, usize),
+}
+
+impl From<usize> for Clusters {
+    fn from(k: usize) -> Self {
+        Self::Exactly(k)
+    }
+}
+
+impl FromStr for Clusters {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |text: &str| {
+            text.trim().parse().map_err(|_| "use a number, a range such as 2..10, or auto")
+        };
+        match ["..=", "..", "-"].into_iter().find_map(|mark| text.split_once(mark)) {
+            _ if text.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            Some((low, high)) => Ok(Self::Between(number(low)?, number(high)?)),
+            None => number(text).map(Self::Exactly),
+        }
+    }
+}
+
+impl fmt::Display for Clusters {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => write!(f, "auto"),
+            Self::Exactly(k) => write!(f, "{k}"),
+            Self::Between(low, high) => write!(f, "{low}..{high}"),
+        }
+    }
 }
 
 /// How to score labels that already exist.
@@ -60,6 +113,8 @@ pub struct FitOptions {
 pub struct ScoreOptions {
     /// Which columns count, and as what. `labels` must be set.
     pub roles: RoleOptions,
+    /// Logarithms, ordered levels and column weights.
+    pub shaping: Shaping,
     /// How to scale numeric columns.
     pub scale: Scaling,
     /// What a mismatch adds to a squared distance; by default as in a fit.

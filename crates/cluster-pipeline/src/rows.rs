@@ -1,107 +1,276 @@
-//! The result for each row, and the file that holds it.
+//! The result for each row, and the columns that hold it.
 
-use cluster_core::{Partition, Scaler};
-use cluster_table::{Cell, Destination, Edits, NewColumn};
+use cluster_core::{Partition, rows::BLOCK};
+use cluster_table::{Cell, Destination, Edits, NewColumn, Table};
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use crate::{
-    Notice, Result,
-    added::{ADDED, membership_name},
+    Model, Notice, Result,
+    added::{ADDED, GRADE, membership_name},
     features::Features,
+    model::{Fit, range::typed},
 };
 
-/// The cluster of each row of a table.
-pub struct Assignments<'a> {
-    pub(crate) features: Features<'a>,
-    pub(crate) scaler: Scaler,
-    pub(crate) partition: Partition,
-    pub(crate) memberships: Option<Array2<f64>>,
-    /// Whether each row has a level that the fit never saw. Empty if none can.
-    pub(crate) unseen: Vec<bool>,
+/// Something unusual about a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flag {
+    /// It lacks some features.
+    Incomplete,
+    /// A value lies beyond 6 standard deviations, in a column that was capped.
+    Outlier,
+    /// It has a level that no training row had.
+    UnseenLevel,
+    /// A value lies beyond an end of the training range by over half that range.
+    OutOfRange,
+    /// It lacks every feature, and so has no cluster.
+    Empty,
+    /// Its cohort is missing or has no fit, so it has no cluster.
+    NoCohort,
 }
 
-impl Assignments<'_> {
-    /// A row's cluster, or `None` if the row has no value in any feature.
-    pub fn label(&self, row: usize) -> Option<usize> {
-        (!self.features.is_empty(row)).then(|| self.partition.labels()[row])
+impl Flag {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Incomplete,
+        Self::Outlier,
+        Self::UnseenLevel,
+        Self::OutOfRange,
+        Self::Empty,
+        Self::NoCohort,
+    ];
+
+    /// Its name in the `flags` column.
+    pub fn name(self) -> &'static str {
+        ["incomplete", "outlier", "unseen-level", "out-of-range", "empty", "no-cohort"]
+            [self as usize]
     }
 
-    /// Every row's confidence and region. It means nothing for a row that has no [label](Self::label).
-    pub fn partition(&self) -> &Partition {
-        &self.partition
+    #[inline]
+    fn bit_if(self, holds: bool) -> u8 {
+        u8::from(holds) << self as u8
     }
+}
 
-    /// What is unusual about a row: `empty`, `incomplete`, `outlier` or `unseen-level`.
-    pub fn flags(&self, row: usize) -> impl Iterator<Item = &'static str> + use<> {
-        let empty = self.features.is_empty(row);
-        let mut columns = self.scaler.columns().iter().zip(&self.features.values);
-        let flags = [
-            (empty, "empty"),
-            (!empty && self.features.is_incomplete(row), "incomplete"),
-            (
-                columns.any(|(scale, values)| scale.capped && scale.is_outlier(values[row])),
-                "outlier",
-            ),
-            (self.unseen.get(row) == Some(&true), "unseen-level"),
-        ];
-        flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag))
-    }
-
-    /// Writes every input row, followed by its cluster, confidence, region, other clusters and flags,
-    /// and its memberships if the fit kept them. A name that the table already has gets a suffix,
-    /// and a warning comes back.
-    pub fn write(&self, to: &Destination) -> Result<Vec<Notice>> {
-        let table = self.features.table;
-        table.write(to, &Edits { append: self.new_columns(), ..Edits::default() })?;
-        let renamed = ADDED.into_iter().filter(|&name| table.free_name(name) != name);
-        let message = |name| {
-            format!(
-                "the table has a column {name:?}, so the new one is {:?}",
-                table.free_name(name)
-            )
-        };
-        Ok(renamed.map(|name| Notice::new("renamed-column", message(name))).collect())
-    }
-
-    fn new_columns(&self) -> Vec<NewColumn<'_>> {
-        let partition = self.partition();
-        let [cluster, confidence, region, also, flags] = ADDED.map(String::from);
-        let mut columns = vec![
-            self.if_labelled(cluster, |row, cell| cell.integer(partition.labels()[row])),
-            self.if_labelled(confidence, |row, cell| cell.number(partition.confidence()[row])),
-            self.if_labelled(region, |row, cell| {
-                cell.text(if partition.core()[row] { "core" } else { "boundary" })
-            }),
-            self.if_labelled(also, |row, cell| {
-                if !partition.core()[row] {
-                    joined(cell, partition.also(row), Cell::integer);
-                }
-            }),
-            NewColumn {
-                name: flags,
-                write: Box::new(|row, cell| joined(cell, self.flags(row), Cell::text)),
-            },
-        ];
-        if let Some(memberships) = &self.memberships {
-            columns.extend((0..partition.k()).map(|cluster| {
-                self.if_labelled(membership_name(cluster), move |row, cell| {
-                    cell.number(memberships[[row, cluster]])
-                })
-            }));
+/// The flags of each row, as bits.
+pub(crate) fn flags(features: &Features, fit: &Fit) -> Vec<u8> {
+    let seen = fit.fitted.prototypes().map(|model| model.seen_levels()).unwrap_or_default();
+    let mut flags = vec![0; features.table.rows()];
+    flags.par_chunks_mut(BLOCK).enumerate().for_each(|(block, flags)| {
+        let first = block * BLOCK;
+        for (row, flags) in (first..).zip(&mut *flags) {
+            let flag = if features.is_empty(row) { Flag::Empty } else { Flag::Incomplete };
+            *flags = flag.bit_if(features.is_incomplete(row));
         }
+        for (number, known) in features.numeric.iter().zip(&fit.columns.numeric) {
+            if known.scale.capped {
+                let cells = flags.iter_mut().zip(&number.values[first..]);
+                cells.for_each(|(flags, &value)| {
+                    *flags |= Flag::Outlier.bit_if(known.scale.is_outlier(value))
+                });
+            }
+            if let Some((range, values)) = known.training.zip(typed(features, number)) {
+                let cells = flags.iter_mut().zip(&values[first..]);
+                cells.for_each(|(flags, &value)| {
+                    *flags |= Flag::OutOfRange.bit_if(range.is_far(value))
+                });
+            }
+        }
+        for (category, seen) in features.categorical.iter().zip(&seen) {
+            let cells = flags.iter_mut().zip(&category.levels.codes[first..]);
+            cells.for_each(|(flags, &code)| {
+                *flags |= Flag::UnseenLevel.bit_if(is_unseen(code, seen))
+            });
+        }
+    });
+    for &row in features.numeric.iter().flat_map(|number| &number.unknown) {
+        flags[row] |= Flag::UnseenLevel.bit_if(true);
+    }
+    flags
+}
+
+/// Whether a cell has a level, and one that is not among those `seen` in training.
+#[inline]
+pub(crate) fn is_unseen(code: u32, seen: &[bool]) -> bool {
+    code != cluster_core::MISSING_LEVEL && seen.get(code as usize) != Some(&true)
+}
+
+/// The results of one fit, on its own rows.
+#[derive(Debug, Clone)]
+pub(crate) struct Part {
+    pub(crate) partition: Partition,
+    pub(crate) flags: Vec<u8>,
+    pub(crate) memberships: Option<Array2<f64>>,
+    pub(crate) grades: Vec<String>,
+}
+
+/// The cluster of each row of a table. Rows count from 0, and one that is out of range is a panic.
+#[derive(Debug, Clone)]
+pub struct Assignments {
+    rows: usize,
+    k: usize,
+    has_grades: bool,
+    has_memberships: bool,
+    pub(crate) parts: Vec<Part>,
+    /// With cohorts: each row's part, if it has one, and its row there.
+    places: Option<Vec<Option<(usize, usize)>>>,
+}
+
+/// What was decided about one row.
+#[derive(Debug, Clone, Copy)]
+pub struct Verdict<'a> {
+    part: &'a Part,
+    row: usize,
+}
+
+impl<'a> Verdict<'a> {
+    /// Its cluster, from 0.
+    pub fn cluster(self) -> usize {
+        self.part.partition.labels()[self.row]
+    }
+
+    /// How sure that is, from 0 to 1.
+    pub fn confidence(self) -> f64 {
+        self.part.partition.confidence()[self.row]
+    }
+
+    /// Whether it is in its cluster's core.
+    pub fn is_core(self) -> bool {
+        self.part.partition.core()[self.row]
+    }
+
+    /// `core` or `boundary`.
+    pub fn region(self) -> &'static str {
+        if self.is_core() { "core" } else { "boundary" }
+    }
+
+    /// The other clusters whose boundary holds it.
+    pub fn also(self) -> Vec<usize> {
+        if self.is_core() { Vec::new() } else { self.part.partition.also(self.row) }
+    }
+
+    /// Its cluster's grade, if the clusters were ranked.
+    pub fn grade(self) -> Option<&'a str> {
+        self.part.grades.get(self.cluster()).map(String::as_str)
+    }
+
+    /// Its membership of a cluster, if those were kept.
+    pub fn membership(self, cluster: usize) -> Option<f64> {
+        Some(self.part.memberships.as_ref()?[[self.row, cluster]])
+    }
+}
+
+impl Assignments {
+    /// No row has a result until its part is added.
+    pub(crate) fn new(model: &Model, rows: usize, has_memberships: bool) -> Self {
+        let (k, has_grades) = (model.k(), !model.fits[0].grades.is_empty());
+        let places = model.by.as_ref().map(|_| vec![None; rows]);
+        Self { rows, k, has_grades, has_memberships, parts: Vec::new(), places }
+    }
+
+    /// Adds the results of a cohort's `members`, or else of all rows.
+    pub(crate) fn add(&mut self, part: Part, members: Option<&[usize]>) {
+        if let Some((places, members)) = self.places.as_mut().zip(members) {
+            for (own, &row) in members.iter().enumerate() {
+                places[row] = Some((self.parts.len(), own));
+            }
+        }
+        self.parts.push(part);
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline]
+    fn place(&self, row: usize) -> Option<Verdict<'_>> {
+        let (part, row) = self.places.as_ref().map_or(Some((0, row)), |places| places[row])?;
+        Some(Verdict { part: &self.parts[part], row })
+    }
+
+    /// What was decided about a row, or `None` if it has no feature or no cohort.
+    #[inline]
+    pub fn get(&self, row: usize) -> Option<Verdict<'_>> {
+        self.place(row).filter(|own| own.part.flags[own.row] & Flag::Empty.bit_if(true) == 0)
+    }
+
+    /// A row's cluster, if it has one.
+    pub fn label(&self, row: usize) -> Option<usize> {
+        self.get(row).map(Verdict::cluster)
+    }
+
+    /// What is unusual about a row.
+    pub fn flags(&self, row: usize) -> impl Iterator<Item = Flag> + use<> {
+        let bits =
+            self.place(row).map_or(Flag::NoCohort.bit_if(true), |own| own.part.flags[own.row]);
+        Flag::ALL.into_iter().filter(move |flag| bits & flag.bit_if(true) != 0)
+    }
+
+    /// The rows in each cluster, and those in its core.
+    pub(crate) fn sizes(&self) -> (Vec<usize>, Vec<usize>) {
+        let (mut sizes, mut core_sizes) = (vec![0; self.k], vec![0; self.k]);
+        for verdict in (0..self.rows).filter_map(|row| self.get(row)) {
+            sizes[verdict.cluster()] += 1;
+            core_sizes[verdict.cluster()] += usize::from(verdict.is_core());
+        }
+        (sizes, core_sizes)
+    }
+
+    /// Writes every row of `table`, which these results are of, followed by [`columns`](Self::columns).
+    /// A name that the table already has gets a suffix, and a warning comes back.
+    pub fn write(&self, table: &Table, to: &Destination) -> Result<Vec<Notice>> {
+        table.write(to, &self.edits())?;
+        Ok(self.renamed(table))
+    }
+
+    pub(crate) fn edits(&self) -> Edits<'_> {
+        Edits { append: self.columns(), ..Edits::default() }
+    }
+
+    pub(crate) fn renamed(&self, table: &Table) -> Vec<Notice> {
+        let notice = |name| {
+            let new = table.free_name(name);
+            let message = format!("the table has a column {name:?}, so the new one is {new:?}");
+            (new != name).then(|| Notice::new("renamed-column", message))
+        };
+        ADDED.into_iter().chain(self.has_grades.then_some(GRADE)).filter_map(notice).collect()
+    }
+
+    /// The columns that the output adds: each row's cluster, confidence, region, other clusters and
+    /// flags, and its grade and memberships if there are any.
+    pub fn columns(&self) -> Vec<NewColumn<'_>> {
+        let [cluster, confidence, region, also, flags] = ADDED.map(String::from);
+        let flag_names =
+            |row, cell: &mut Cell| joined(cell, self.flags(row).map(Flag::name), Cell::text);
+        let mut columns = vec![
+            self.column(cluster, |row, cell| cell.integer(row.cluster())),
+            self.column(confidence, |row, cell| cell.number(row.confidence())),
+            self.column(region, |row, cell| cell.text(row.region())),
+            self.column(also, |row, cell| joined(cell, row.also(), Cell::integer)),
+            NewColumn { name: flags, write: Box::new(flag_names) },
+        ];
+        if self.has_grades {
+            columns
+                .push(self.column(GRADE.into(), |row, cell| cell.text(row.grade().unwrap_or(""))));
+        }
+        columns.extend((0..self.k).filter(|_| self.has_memberships).map(|cluster| {
+            let write = move |row: Verdict, cell: &mut Cell| {
+                cell.number(row.membership(cluster).unwrap_or(f64::NAN))
+            };
+            self.column(membership_name(cluster), write)
+        }));
         columns
     }
 
-    fn if_labelled<'b>(
-        &'b self,
+    /// A column that is empty where a row has no cluster.
+    fn column<'a>(
+        &'a self,
         name: String,
-        write: impl Fn(usize, &mut Cell) + Sync + 'b,
-    ) -> NewColumn<'b> {
-        let write = move |row, cell: &mut Cell| {
-            if !self.features.is_empty(row) {
-                write(row, cell);
-            }
-        };
+        write: impl Fn(Verdict, &mut Cell) + Sync + 'a,
+    ) -> NewColumn<'a> {
+        let write =
+            move |row, cell: &mut Cell| self.get(row).into_iter().for_each(|own| write(own, cell));
         NewColumn { name, write: Box::new(write) }
     }
 }

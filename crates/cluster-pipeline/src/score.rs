@@ -1,13 +1,16 @@
 //! Scoring labels, whether a fit has just made them or the table holds them.
 
-use cluster_core::{Error::Overflow, Float, Mixed, mixed::Points, random::generator};
+use cluster_core::{Error::Overflow, Float, mixed::Points};
 use cluster_metrics::{self as metrics, Contingency};
 use cluster_table::{Levels, RoleKind, Table};
 use ndarray::{Array2, Axis, CowArray, Ix2};
 use serde::Serialize;
 
 use crate::{
-    ColumnSummary, Error, Notice, Result, ScoreOptions, Scores, Scoring, features::Features,
+    ColumnSummary, Error, Notice, Precision, Result, ScoreOptions, Scores, Scoring,
+    features::{Features, draw},
+    model::Columns,
+    prepared::Prepared,
     text::count,
 };
 
@@ -30,7 +33,7 @@ pub struct ScoreReport {
 /// Scores the column that `options.roles.labels` names. The columns that a fit adds are left out of
 /// the features, and its `region` column gives the three-way scores.
 pub fn score(table: &Table, options: &ScoreOptions) -> Result<ScoreReport> {
-    let features = Features::new(table, &options.roles)?;
+    let features = Features::new(table, &options.roles, &options.shaping)?;
     let unnamed = || Error::Usage("name the column of labels with --labels".into());
     let column = features.column(RoleKind::Labels).ok_or_else(unnamed)?;
     let codes = table.levels(column).codes;
@@ -45,16 +48,11 @@ pub fn score(table: &Table, options: &ScoreOptions) -> Result<ScoreReport> {
         warnings.push(Notice::new("unlabelled-rows", message));
     }
     if options.scores != Scoring::None && features.require_any().is_ok() {
-        let (x, scaler) = features.scaled::<f64>(options.scale)?;
-        warnings.extend(features.outlier_notices(&scaler));
-        let balanced = |rows: Mixed<f64>| {
-            rows.input_like(&features.input(&x))
-                .balanced_gamma()
-                .map_err(|error| features.explain(error))
-        };
-        let gamma = (!features.categorical.is_empty())
-            .then(|| options.gamma.map_or_else(|| balanced(features.mixed(&x)?), Ok));
-        scorer.internal(&x, gamma.transpose()?, None, options.scores, options.seed)?;
+        let columns = Columns::learn(&features, options.scale, Precision::F64)?;
+        warnings.extend(features.outlier_notices(&columns));
+        let rows = columns.prepare::<f64>(&features, None)?;
+        let gamma = rows.gamma(options.gamma).map_err(|error| features.explain(error))?;
+        scorer.internal(&columns.weigh(&rows), gamma, None, options.scores, options.seed)?;
     } else if features.column(RoleKind::Truth).is_none() {
         return Err(Error::Usage(
             "there is nothing to score against; add --truth, or allow features".into(),
@@ -147,7 +145,7 @@ impl<'a> Scorer<'a> {
     /// With `gamma` the categories count too, and with `memberships` there is the fuzzy silhouette.
     pub(crate) fn internal<T: Float>(
         &mut self,
-        x: &Array2<T>,
+        x: &Prepared<T>,
         gamma: Option<f64>,
         memberships: Option<&Array2<f64>>,
         scoring: Scoring,
@@ -158,12 +156,7 @@ impl<'a> Scorer<'a> {
         }
         let mut sample = self.rows.clone();
         if scoring == Scoring::Fast && sample.len() > SILHOUETTE_ROWS {
-            sample = pick(
-                &sample,
-                &rand::seq::index::sample(&mut generator(seed), sample.len(), SILHOUETTE_ROWS)
-                    .into_vec(),
-            );
-            sample.sort_unstable();
+            sample = draw(sample, SILHOUETTE_ROWS, seed);
             let message =
                 "the silhouette comes from a sample of 20,000 rows; --scores exact uses all";
             self.notices.push(Notice::new("sampled-silhouette", message));
@@ -200,19 +193,15 @@ impl<'a> Scorer<'a> {
 
     fn on_points<T: Float, R>(
         &self,
-        x: &Array2<T>,
+        x: &Prepared<T>,
         gamma: Option<f64>,
         rows: &[usize],
         score: impl Fn(Points<T>, &[usize]) -> R,
     ) -> Result<R> {
-        let (numbers, labels) = (of_rows(x, rows), pick(self.labels, rows));
-        Ok(match gamma {
-            Some(gamma) => score(
-                self.features.mixed_rows(numbers.view(), |index| rows[index])?.points(gamma),
-                &labels,
-            ),
-            None => score(numbers.view().into(), &labels),
-        })
+        let (some, labels) =
+            ((rows.len() < x.rows()).then(|| x.select(rows)), pick(self.labels, rows));
+        let scored = some.as_ref().unwrap_or(x).score(gamma, |points| score(points, &labels));
+        scored.map_err(|error| self.features.explain_among(error, Some(rows)))
     }
 
     /// Xie-Beni is left out where there are categories, since it is defined on numbers.

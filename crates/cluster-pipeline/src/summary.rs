@@ -5,7 +5,7 @@ use cluster_table::RoleKind;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::{Distance, Method, Preset};
+use crate::{Choice, Distance, Method, Preset, Profile};
 
 /// The clusters of a table, in the user's names and units.
 #[derive(Debug, Clone, Serialize)]
@@ -34,6 +34,11 @@ pub struct Summary {
     pub core_sizes: Vec<usize>,
     /// Each cluster's centre, by column name.
     pub centers: Vec<Map<String, Value>>,
+    /// What each cluster is like.
+    pub profiles: Vec<Profile>,
+    /// The evidence for k, if it was chosen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<Choice>,
     /// The method's objective, in scaled units.
     pub objective: f64,
     /// The iterations of the run that gave the result.
@@ -54,11 +59,18 @@ pub struct Summary {
     pub warnings: Vec<Notice>,
     /// Where the time went.
     pub seconds: Seconds,
+    /// What messages call the table.
     #[serde(skip)]
-    pub(crate) file: String,
+    pub file: String,
     /// The features, from the one that sets the clusters apart most.
     #[serde(skip)]
-    pub(crate) telling_columns: Vec<String>,
+    pub telling_columns: Vec<String>,
+}
+
+impl AsMut<Vec<Notice>> for Summary {
+    fn as_mut(&mut self) -> &mut Vec<Notice> {
+        &mut self.warnings
+    }
 }
 
 /// One column of the table.
@@ -75,6 +87,9 @@ pub struct ColumnSummary {
     /// How much a feature counts in distances.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<f64>,
+    /// The share of a feature's variance that lies between the clusters, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explained: Option<f64>,
     /// Something that the user may want to change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
@@ -93,6 +108,11 @@ impl Notice {
     pub(crate) fn new(code: &'static str, message: impl ToString) -> Self {
         Self { code, message: message.to_string() }
     }
+
+    /// The same warning, saying which of several methods or cohorts it is about.
+    pub(crate) fn about(&self, subject: impl std::fmt::Display) -> Self {
+        Self::new(self.code, format!("{subject}: {}", self.message))
+    }
 }
 
 /// Scores by name. One that is undefined or infinite is `None`.
@@ -100,6 +120,27 @@ impl Notice {
 pub struct Scores(pub(crate) Vec<(&'static str, Option<f64>)>);
 
 impl Scores {
+    /// Each score's name and value, in the order that they are shown.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, Option<f64>)> {
+        self.0.iter().copied()
+    }
+
+    /// A few words on how to read a score; none for one whose name says it.
+    pub fn meaning(name: &str) -> &'static str {
+        match name {
+            "silhouette" => "-1 to 1, higher is better",
+            "davies_bouldin" | "xie_beni" => "lower is better",
+            "partition_coefficient" => "1 is crisp, 1/k is evenly shared",
+            "calinski_harabasz" => "higher is better",
+            "accuracy" => "against the truth, on all rows",
+            "ari" => "0 is chance, 1 is the truth",
+            "core_share" => "rows that are clearly in one cluster",
+            "core_accuracy" => "on those rows alone",
+            "kmeans_accuracy_at_core_share" => "k-means on as many of its surest rows",
+            _ => "",
+        }
+    }
+
     /// A score, if it was computed and has a value.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.0.iter().find(|(own, _)| *own == name)?.1

@@ -1,4 +1,4 @@
-//! SVG figures of clusterings, and the projections that put a table on a plane.
+//! The HTML [`report`] on a clustering, SVG figures, and the projections that put a table on a plane.
 //!
 //! ```
 //! use cluster_core::ndarray::array;
@@ -18,8 +18,10 @@
 
 mod figure;
 mod markup;
+mod page;
 mod projection;
 
 pub use figure::{Curve, Dots, Figure, Series};
 pub use markup::fill_template;
+pub use page::{cohort_report, report};
 pub use projection::{MAX_TSNE_ROWS, Pca, pca, tsne};

@@ -174,7 +174,7 @@ fn is_grouped(whole: &str, grouping: char) -> bool {
 /// The marks of a missing cell.
 #[derive(Debug, Clone)]
 pub(crate) struct Marks {
-    words: Vec<String>,
+    pub(crate) words: Vec<String>,
     numbers: Vec<f64>,
 }
 

@@ -199,6 +199,11 @@ impl Table {
         &self.parts[0].origin.dialect
     }
 
+    /// The marks of a missing cell that it was read with, besides the standard ones.
+    pub fn missing_marks(&self) -> &[String] {
+        &self.parts[0].origin.marks.words
+    }
+
     /// What was skipped or assumed, for the user to see.
     pub fn notes(&self) -> &[String] {
         &self.notes

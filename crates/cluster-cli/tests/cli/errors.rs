@@ -35,7 +35,11 @@ fn faults_of_the_data_exit_with_1() {
 fn faults_of_the_call_exit_with_2() {
     let scratch = Scratch::new();
     for (arguments, words) in [
-        ("b.csv", &["-k"][..]),
+        ("b.csv -k few", &["2..10", "auto"][..]),
+        ("b.csv -k 4..2", &["4..2", "rise"]),
+        ("b.csv -k 2..900", &["200"]),
+        ("b.csv -o a.csv --model ./a.csv", &["-o", "--model", "a.csv"]),
+        ("b.csv --report b.csv", &["b.csv", "input"]),
         ("b.csv -k 0", &["k = 0", "4 distinct rows"]),
         ("b.csv -k 70000", &["65536"]),
         ("iris.csv -k 3 --truth specis", &["specis", "species"]),

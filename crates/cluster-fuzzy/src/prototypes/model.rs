@@ -123,6 +123,11 @@ impl PrototypeModel {
         })
     }
 
+    /// For each categorical column, whether any training row had each code.
+    pub fn seen_levels(&self) -> Vec<&[bool]> {
+        self.metric.levels.columns().map(|slots| &self.seen[slots]).collect()
+    }
+
     /// Whether each row has a level that no training row had.
     pub fn has_unseen_level<T: Float>(&self, rows: &Mixed<T>) -> Result<Vec<bool>> {
         let (cells, levels) = (self.input(rows)?.values, &self.metric.levels);

@@ -10,6 +10,7 @@ mod style;
 
 pub use lines::Curve;
 pub use scatter::Dots;
+pub(crate) use style::color;
 
 /// The title and axis labels of a chart. Each of its drawing methods returns an `<svg>` element.
 ///

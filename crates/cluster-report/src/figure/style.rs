@@ -18,7 +18,7 @@ const POLYGONS: [&[[f64; 2]]; 6] = [
 /// The colour of text and of marks that belong to no series.
 pub(super) const INK: &str = "#222222";
 
-pub(super) fn color(series: usize) -> &'static str {
+pub(crate) fn color(series: usize) -> &'static str {
     COLORS[series % COLORS.len()]
 }
 

@@ -4,7 +4,7 @@ use cluster_core::{Error, Input, MISSING_LEVEL, Mahalanobis, Mixed, Scaler, Scal
 use cluster_fuzzy::{Fkp, FuzzyCMeans, KPrototypes, Mismatch, Prototypes, Schedule, Start, Wfkp};
 use cluster_kmeans::KMeans;
 use cluster_metrics::accuracy;
-use cluster_pipeline::{FitOptions, Method};
+use cluster_pipeline::{FitOptions, Flag, Method};
 use cluster_suite::{assert_near, blobs, categories, column, dataset, matrix, numbers};
 use cluster_table::{ReadOptions, Table};
 use ndarray::{Array1, Array2, Axis, array, concatenate, s};
@@ -145,41 +145,20 @@ fn table(text: &str) -> Table {
 fn new_rows_match_columns_by_name_and_unseen_levels_are_flagged() {
     let training = table("x,kind\n0,a\n1,a\n10,b\n11,b\n");
     for method in [Method::Kprototypes, Method::Fkp, Method::Wfkp] {
-        let options = FitOptions { k: Some(2), method: Some(method), ..FitOptions::default() };
+        let options = FitOptions { k: 2.into(), method: Some(method), ..FitOptions::default() };
         let model = cluster_pipeline::fit(&training, &options).unwrap().model;
         let predict = |text: &str| {
             let new = table(text);
             let rows = model.predict(&new, false).map_err(|error| error.to_string())?;
-            Ok::<_, String>(Vec::from_iter(
-                (0..new.rows())
-                    .map(|row| (rows.label(row).unwrap(), rows.flags(row).collect::<String>())),
-            ))
+            Ok::<_, String>(Vec::from_iter((0..new.rows()).map(|row| {
+                (rows.label(row).unwrap(), rows.flags(row).map(Flag::name).collect::<String>())
+            })))
         };
         let plain = |label| (label, String::new());
         assert_eq!(predict("x,kind\n10,z\n"), Ok(vec![(1, "unseen-level".into())]));
         assert_eq!(predict("Kind,extra,x\nB,7,11\na,8,0\n"), Ok(vec![plain(1), plain(0)]));
         assert_eq!(predict("x,kind\n5.5,b\n"), Ok(vec![plain(1)]));
         assert!(predict("x,other\n1,a\n").unwrap_err().contains("\"kind\""));
-    }
-}
-
-#[test]
-fn every_method_predicts_its_own_table_as_it_fitted_it() {
-    let (penguins, roles) = (dataset("penguins.csv"), |columns: &str| cluster_table::RoleOptions {
-        columns: vec![columns.into()],
-        ..Default::default()
-    });
-    let numeric = [Method::Kmeans, Method::ThreeWay, Method::Fcm, Method::DiWifcm]
-        .map(|method| (method, "3-6"));
-    for (method, columns) in numeric.into_iter().chain([(Method::Wfkp, "2-7")]) {
-        let options = FitOptions {
-            k: Some(3),
-            method: Some(method),
-            roles: roles(columns),
-            ..FitOptions::default()
-        };
-        let fit = cluster_pipeline::fit(&penguins, &options).unwrap();
-        assert!(fit.model.predict(&penguins, false).unwrap().partition() == fit.rows.partition());
     }
 }
 

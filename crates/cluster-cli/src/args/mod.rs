@@ -1,16 +1,16 @@
 //! The commands and their flags.
 
+mod fit;
+
 use std::path::PathBuf;
 
 use clap::{
     Args, Parser, Subcommand,
     builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser},
 };
-use cluster_pipeline::{
-    Distance, FitOptions, Fuzziness, ImputeOptions, Method, Precision, Preset, Result, Scaling,
-    ScoreOptions, Scoring, Strategy,
-};
+use cluster_pipeline::{ImputeOptions, Preset, Result, Scaling, ScoreOptions, Scoring, Shaping};
 use cluster_table::{Decimal, ReadOptions, RoleOptions, Separator, Source, Table};
+pub(crate) use fit::{Common, Fit};
 use serde::de::DeserializeOwned;
 
 /// Cluster a table as it is, and see how sure the answer is for each row.
@@ -41,8 +41,17 @@ pub(crate) struct Printing {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Cluster a table and print a summary
-    #[command(after_help = "Example:\n  cluster fit iris.csv -k 3 --truth species -o labelled.csv")]
+    #[command(after_help = "Examples:
+  cluster fit penguins.csv --report report.html
+  cluster fit iris.csv -k 3 --truth species -o labelled.csv --model model.json
+  cluster fit penguins.csv -k 3 --by year --rank body_mass_g")]
     Fit(Box<Fit>),
+    /// Assign new rows with a saved model
+    #[command(after_help = "Example:\n  cluster predict model.json iris.csv -o labelled.csv")]
+    Predict(Predict),
+    /// Fit every method that suits a table, and show them side by side
+    #[command(after_help = "Example:\n  cluster compare iris.csv -k 3 --truth species")]
+    Compare(Box<Common>),
     /// Score labels that a table already holds
     #[command(
         after_help = "Example:\n  cluster score labelled.csv --labels cluster --truth species"
@@ -50,10 +59,16 @@ pub(crate) enum Command {
     Score(Score),
     /// Show how a file is read: its dialect, each column's role, and the method that fit would pick
     #[command(after_help = "Example:\n  cluster inspect penguins.csv")]
-    Inspect(Data),
+    Inspect(Inspect),
     /// Fill missing numbers from the most similar rows
     #[command(after_help = "Example:\n  cluster impute penguins.csv -o filled.csv")]
     Impute(Impute),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  cluster completions bash")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Takes one of `names`, which are the type's own names in JSON.
@@ -63,24 +78,14 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
-fn fuzziness(text: &str) -> std::result::Result<Fuzziness, &'static str> {
-    match text {
-        "auto" => Ok(Fuzziness::Auto),
-        _ => text.parse().map(Fuzziness::Fixed).map_err(|_| "use auto, or a number above 1"),
-    }
-}
-
 const PRESETS: &[&str] = &["default", "paper"];
 const SCALINGS: &[&str] = &["auto", "standard", "minmax", "robust", "none"];
 const SCORINGS: &[&str] = &["none", "fast", "exact"];
-const METHODS: &[&str] =
-    &["auto", "kmeans", "three-way", "fcm", "ifcm", "di-wifcm", "kprototypes", "fkp", "wfkp"];
 
 #[derive(Args)]
 pub(crate) struct Data {
-    /// Files with the same columns, or - for standard input
-    #[arg(required = true, value_name = "DATA", help_heading = None)]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) files: Files,
 
     /// Known classes: never a feature; adds the external scores
     #[arg(long, value_name = "COL", help_heading = "Columns")]
@@ -100,6 +105,13 @@ pub(crate) struct Data {
     /// Columns to use as categories
     #[arg(long, value_name = "COLS", help_heading = "Columns")]
     categorical: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Files {
+    /// Files with the same columns, or - for standard input
+    #[arg(required = true, value_name = "DATA", help_heading = None)]
+    paths: Vec<PathBuf>,
 
     /// comma, semicolon, tab, pipe or whitespace [default: detected]
     #[arg(long, help_heading = "Reading")]
@@ -120,7 +132,7 @@ pub(crate) struct Data {
     encoding: Option<String>,
 }
 
-impl Data {
+impl Files {
     pub(crate) fn sources(&self) -> Vec<Source> {
         self.paths.iter().cloned().map(Source::from).collect()
     }
@@ -139,7 +151,9 @@ impl Data {
     pub(crate) fn read(&self) -> Result<Table> {
         Ok(Table::read(&self.sources(), &self.reading())?)
     }
+}
 
+impl Data {
     pub(crate) fn roles(&self) -> RoleOptions {
         RoleOptions {
             truth: self.truth.clone(),
@@ -154,110 +168,70 @@ impl Data {
 }
 
 #[derive(Args)]
-#[command(allow_negative_numbers = true)]
-pub(crate) struct Fit {
-    /// The number of clusters
-    #[arg(short, value_name = "N")]
-    k: Option<usize>,
-    /// The method; auto picks by the columns
-    #[arg(long, default_value = "auto")]
-    #[arg(value_parser = PossibleValuesParser::new(METHODS).map(|name| serde_json::from_value::<Method>(name.into()).ok()))]
-    method: std::option::Option<Method>,
-    /// paper uses the paper's own settings, scaling included
-    #[arg(long, default_value = "default", value_parser = one_of::<Preset>(PRESETS))]
-    preset: Preset,
-    /// How to scale numeric columns [default: auto]
-    #[arg(long, value_parser = one_of::<Scaling>(SCALINGS))]
-    scale: Option<Scaling>,
-    /// mahalanobis suits long or tilted groups; for kmeans and fcm on complete rows
-    #[arg(long, default_value = "euclidean", value_parser = one_of::<Distance>(&["euclidean", "mahalanobis"]))]
-    distance: Distance,
-    /// The weight of categorical against numeric columns [default: balanced by their spreads]
-    #[arg(long, value_name = "X")]
-    gamma: Option<f64>,
-    /// The seed of every random choice
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+pub(crate) struct Shape {
+    /// Columns to take as log(1 + x), for skewed amounts
+    #[arg(long, value_name = "COLS", help_heading = "Columns")]
+    log: Vec<String>,
+    /// Ordered levels, to use as numbers: size=small,medium,large
+    #[arg(long, value_name = "COL=LEVELS", help_heading = "Columns", value_parser = ordered_levels)]
+    ordinal: Vec<(String, Vec<String>)>,
+    /// Make columns count for more or less: income=2,age=0.5
+    #[arg(long, value_name = "COL=X", help_heading = "Columns", value_parser = column_weights)]
+    column_weight: Vec<Weights>,
+}
 
+type Weights = Vec<(String, f64)>;
+
+fn ordered_levels(text: &str) -> std::result::Result<(String, Vec<String>), &'static str> {
+    let (column, levels) =
+        text.split_once('=').ok_or("use COL=LEVELS, as in size=small,medium,large")?;
+    Ok((column.into(), levels.split(',').map(|level| level.trim().into()).collect()))
+}
+
+/// Each weight ends its pair, so `a,b=2,c=3` gives 2 to both `a` and `b`.
+fn column_weights(text: &str) -> std::result::Result<Weights, &'static str> {
+    const CURE: &str = "use COL=X with a decimal point, as in income=2,age=0.5";
+    let (mut weights, mut names) = (Vec::new(), String::new());
+    for item in text.split(',') {
+        match item.rsplit_once('=') {
+            Some((name, weight)) => weights
+                .push((std::mem::take(&mut names) + name, weight.trim().parse().or(Err(CURE))?)),
+            None => names.extend([item, ","]),
+        }
+    }
+    if names.is_empty() { Ok(weights) } else { Err(CURE) }
+}
+
+impl Shape {
+    pub(crate) fn shaping(&self) -> Shaping {
+        Shaping {
+            log: self.log.clone(),
+            ordinal: self.ordinal.clone(),
+            column_weights: self.column_weight.concat(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Predict {
+    /// A file that `cluster fit --model` wrote
+    pub(crate) model: PathBuf,
     #[command(flatten)]
-    pub(crate) data: Data,
-
-    /// Keep the best of N plain starts
-    #[arg(long, value_name = "N", help_heading = "Running", conflicts_with = "init")]
-    n_init: Option<usize>,
-    /// Start once from these centres: a table in the data's own units
-    #[arg(long, value_name = "FILE", help_heading = "Running")]
-    pub(crate) init: Option<PathBuf>,
-    /// The most iterations of a run
-    #[arg(long, value_name = "N", help_heading = "Running")]
-    max_iter: Option<usize>,
-    /// The tolerance; 0 stops only at a fixed point
-    #[arg(long, value_name = "X", help_heading = "Running")]
-    tol: Option<f64>,
-    /// The precision of distances
-    #[arg(long, default_value = "f64", help_heading = "Running")]
-    #[arg(value_parser = one_of::<Precision>(&["f32", "f64"]))]
-    precision: Precision,
-
-    /// The number of k-means runs that vote [default: 10]
-    #[arg(long, value_name = "N", help_heading = "Three-way")]
-    runs: Option<usize>,
-    /// The share of columns in each run [default: 0.8]
-    #[arg(long, value_name = "F", help_heading = "Three-way")]
-    attributes: Option<f64>,
-    /// The share of votes that makes a row core [default: 0.8]
-    #[arg(long, value_name = "F", help_heading = "Three-way")]
-    core: Option<f64>,
-
-    /// The fuzzifier, above 1; auto takes the largest at which the centres stay apart [default: auto]
-    #[arg(long, value_name = "M|auto", help_heading = "Fuzzy methods", value_parser = fuzziness)]
-    fuzziness: Option<Fuzziness>,
-    /// fcm on incomplete rows: whole data, partial distances, optimal completion or nearest
-    /// prototype [default: pds]
-    #[arg(long, value_name = "STRATEGY", help_heading = "Fuzzy methods")]
-    #[arg(value_parser = one_of::<Strategy>(&["wds", "pds", "ocs", "nps"]))]
-    missing_strategy: Option<Strategy>,
-    /// di-wifcm: the neighbours that fill a gap [default: 6]
-    #[arg(long, value_name = "N", help_heading = "Fuzzy methods")]
-    neighbors: Option<usize>,
-
+    pub(crate) files: Files,
     /// Write every row with its cluster to this file, or to standard output with -
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     pub(crate) output: Option<PathBuf>,
     /// Add each row's membership of every cluster to the output
     #[arg(long, help_heading = "Output", requires = "output")]
-    memberships: bool,
-    /// fast takes the silhouette from a sample of 20,000 rows
-    #[arg(long, default_value = "fast", help_heading = "Output", value_parser = one_of::<Scoring>(SCORINGS))]
-    scores: Scoring,
+    pub(crate) memberships: bool,
 }
 
-impl Fit {
-    pub(crate) fn options(&self, init: Option<Table>) -> FitOptions {
-        FitOptions {
-            k: self.k,
-            method: self.method,
-            preset: self.preset,
-            roles: self.data.roles(),
-            scale: self.scale,
-            seed: self.seed,
-            n_init: self.n_init,
-            init,
-            max_iter: self.max_iter,
-            tol: self.tol,
-            runs: self.runs,
-            attributes: self.attributes,
-            core: self.core,
-            gamma: self.gamma,
-            distance: self.distance,
-            fuzziness: self.fuzziness,
-            missing_strategy: self.missing_strategy,
-            neighbors: self.neighbors,
-            precision: self.precision,
-            scores: self.scores,
-            memberships: self.memberships,
-        }
-    }
+#[derive(Args)]
+pub(crate) struct Inspect {
+    #[command(flatten)]
+    pub(crate) data: Data,
+    #[command(flatten)]
+    pub(crate) shape: Shape,
 }
 
 #[derive(Args)]
@@ -279,6 +253,8 @@ pub(crate) struct Score {
     seed: u64,
     #[command(flatten)]
     pub(crate) data: Data,
+    #[command(flatten)]
+    shape: Shape,
 }
 
 impl Score {
@@ -286,6 +262,7 @@ impl Score {
         let roles = RoleOptions { labels: Some(self.labels.clone()), ..self.data.roles() };
         ScoreOptions {
             roles,
+            shaping: self.shape.shaping(),
             scale: self.scale,
             gamma: self.gamma,
             seed: self.seed,

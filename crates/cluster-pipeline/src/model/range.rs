@@ -1,0 +1,112 @@
+//! What a column held in training, and whether new values still look like that.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    features::{Features, Number},
+    shaping::Transform,
+};
+
+/// A numeric column's training values in brief, in the user's units.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Range {
+    pub(crate) min: f64,
+    pub(crate) max: f64,
+    /// The 2nd, 50th and 98th percentiles of the sizes of the values other than 0. A change of unit
+    /// multiplies these, even where the values stay between `min` and `max`.
+    pub(crate) sizes: [f64; 3],
+}
+
+/// The cells of a numeric feature as they were typed, unless they are levels.
+pub(crate) fn typed<'a>(features: &Features<'a>, number: &Number) -> Option<&'a [f64]> {
+    let is_ranked = matches!(number.transform, Transform::Ordinal(_));
+    (!is_ranked).then(|| features.table.numbers(number.column).ok())?
+}
+
+/// At most so many sizes stand for a column.
+const SIZES: usize = 4096;
+
+impl Range {
+    pub(crate) fn of(features: &Features, number: &Number) -> Option<Self> {
+        let values = typed(features, number)?;
+        let counted = (values.iter().enumerate()).filter_map(|(row, &value)| {
+            (features.weight(row) > 0.0 && !value.is_nan()).then_some(value)
+        });
+        let (mut min, mut max, mut sizes) = (f64::INFINITY, f64::NEG_INFINITY, Sizes::default());
+        for value in counted {
+            (min, max) = (min.min(value), max.max(value));
+            sizes.add(value);
+        }
+        (min <= max).then(|| Self { min, max, sizes: sizes.percentiles([2, 50, 98]) })
+    }
+
+    /// Whether a value lies beyond either end by over half the range.
+    #[inline]
+    pub(crate) fn is_far(&self, value: f64) -> bool {
+        let reach = self.max / 2.0 - self.min / 2.0;
+        value > self.max + reach || value < self.min - reach
+    }
+}
+
+/// An even sample of the sizes of a stream's values other than 0.
+#[derive(Debug, Clone, Default)]
+struct Sizes {
+    kept: Vec<f64>,
+    seen: usize,
+    /// One value in every `2 ^ thinnings` is kept.
+    thinnings: u32,
+}
+
+impl Sizes {
+    #[inline]
+    fn add(&mut self, value: f64) {
+        if value == 0.0 {
+            return;
+        }
+        if self.seen.trailing_zeros() >= self.thinnings {
+            if self.kept.len() == SIZES {
+                self.kept = self.kept.iter().copied().step_by(2).collect();
+                self.thinnings += 1;
+            }
+            self.kept.push(value.abs());
+        }
+        self.seen += 1;
+    }
+
+    fn percentiles<const N: usize>(&self, percents: [usize; N]) -> [f64; N] {
+        let mut sorted = self.kept.clone();
+        sorted.sort_unstable_by(f64::total_cmp);
+        percents.map(|percent| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(0.0))
+    }
+}
+
+/// One column of the rows that a model is applied to.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Drift {
+    values: usize,
+    far: usize,
+    sizes: Sizes,
+}
+
+impl Drift {
+    pub(crate) fn add(&mut self, training: &Range, values: &[f64]) {
+        for &value in values.iter().filter(|value| !value.is_nan()) {
+            self.values += 1;
+            self.far += usize::from(training.is_far(value));
+            self.sizes.add(value);
+        }
+    }
+
+    /// The median size of the new values, if the column has moved as a whole: most values are far
+    /// outside the training range, or that median is a size that hardly occurred in training.
+    ///
+    /// A file that holds only one of the clusters is within both bounds.
+    pub(crate) fn moved_to(&self, training: &Range) -> Option<f64> {
+        /// The median of fewer values is too often unusual by chance.
+        const FEWEST: usize = 10;
+        let ([median], [low, _, high]) = (self.sizes.percentiles([50]), training.sizes);
+        let is_unusual = self.sizes.seen >= FEWEST && !(low..=high).contains(&median);
+        (is_unusual || 2 * self.far > self.values).then_some(median)
+    }
+}
