@@ -25,6 +25,10 @@ pub(crate) enum Declared {
     Unfit(&'static str),
 }
 
+impl Declared {
+    pub(crate) const NESTED: Self = Self::Unfit("nested values");
+}
+
 impl Column {
     pub(crate) fn append(&mut self, other: Self) {
         self.tally.add(&other.tally, self.values.len());

@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
 use crate::{
-    Dialect, Error, Format, ReadOptions,
+    Dialect, Error, Format, MAX_CELL_BYTES, ReadOptions,
     source::Input,
     text::{line_at, line_ends},
 };
@@ -62,6 +62,10 @@ impl Text {
         self.input.ended()
     }
 
+    pub(crate) fn is_used_up(&self) -> bool {
+        self.ended() && self.window.is_empty()
+    }
+
     /// Widens the window by about `bytes`.
     pub(crate) fn extend(&mut self, bytes: usize) -> Result<(), Error> {
         let wanted = self.window.len().saturating_add(bytes);
@@ -78,6 +82,14 @@ impl Text {
             return Err(Error::OverBudget { file: self.file(), budget: self.budget });
         }
         self.extend(self.window.len().max(1))
+    }
+
+    /// As [`grow`](Self::grow), for a window that holds nothing but the start of one row.
+    pub(crate) fn grow_for_row(&mut self) -> Result<(), Error> {
+        if self.window.len() > 2 * MAX_CELL_BYTES {
+            return Err(Error::CellTooLong { file: self.file(), line: self.lines_before + 1 });
+        }
+        self.grow()
     }
 
     /// Moves on to what `window` holds after `used`.

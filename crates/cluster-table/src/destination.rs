@@ -36,7 +36,14 @@ impl From<&Path> for Destination {
 /// What an extension asks for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OutputFormat {
-    Delimited { tabs: bool, gzip: bool },
+    Delimited {
+        tabs: bool,
+        gzip: bool,
+    },
+    #[cfg(feature = "parquet")]
+    Parquet,
+    #[cfg(feature = "workbooks")]
+    Xlsx,
 }
 
 impl Destination {
@@ -100,6 +107,10 @@ impl Destination {
         match Path::new(unpacked.unwrap_or(&name)).extension().and_then(|e| e.to_str()) {
             None | Some("csv") => Ok(OutputFormat::Delimited { tabs: false, gzip }),
             Some("tsv" | "tab" | "txt") => Ok(OutputFormat::Delimited { tabs: true, gzip }),
+            #[cfg(feature = "parquet")]
+            Some("parquet" | "pq") if !gzip => Ok(OutputFormat::Parquet),
+            #[cfg(feature = "workbooks")]
+            Some("xlsx") if !gzip => Ok(OutputFormat::Xlsx),
             Some(_) => Err(Error::UnknownFormat { file: self.name() }),
         }
     }

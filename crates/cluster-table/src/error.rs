@@ -212,6 +212,24 @@ pub enum Error {
         /// Near names, or the ones that there are.
         advice: String,
     },
+    /// A workbook has no sheet of this name or position.
+    #[error("{file} has no sheet {name:?}; it has {sheets}")]
+    UnknownSheet {
+        /// The file's name.
+        file: String,
+        /// What was asked for.
+        name: String,
+        /// The sheets that there are.
+        sheets: String,
+    },
+    /// The table is past one of Excel's limits.
+    #[error("cannot write {file}: a sheet holds no more than {what}; write .csv or .parquet")]
+    TooLargeForSheet {
+        /// The output's name.
+        file: String,
+        /// The limit.
+        what: String,
+    },
     /// Two options give one column different roles.
     #[error("column {column:?} is named by both {first} and {second}; keep one of them")]
     Contradiction {
@@ -243,7 +261,7 @@ pub enum Error {
     },
     /// The output's extension is not one that can be written.
     #[error(
-        "cannot write a table as {file}; end the name in .csv, .tsv or .txt (and .gz to pack it)"
+        "cannot write a table as {file}; end the name in .csv, .tsv or .txt (and .gz to pack it), .parquet or .xlsx"
     )]
     UnknownFormat {
         /// The output's name.
@@ -263,6 +281,7 @@ impl Error {
         matches!(
             self,
             Self::UnknownColumn { .. }
+                | Self::UnknownSheet { .. }
                 | Self::Contradiction { .. }
                 | Self::UnknownValue { .. }
                 | Self::NoSource

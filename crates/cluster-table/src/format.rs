@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::{
-    Error, ReadOptions, column::Column, decode::Text, delimited, part::Part, source::Input,
+    Error, ReadOptions, arff, column::Column, decode::Text, delimited, json, part::Part,
+    source::Input,
 };
 
 /// The kind of file that a table came from.
@@ -59,44 +60,47 @@ pub(crate) trait Pieces: Send {
 }
 
 pub(crate) fn open(input: Input, options: &ReadOptions) -> Result<Box<dyn Pieces>, Error> {
-    let file = input.name.clone();
-    let refuse = |format| Error::Unsupported { file, format };
-    if let Some(format) = binary_format(&input.bytes) {
-        return Err(refuse(format));
-    }
-    let text = Text::open(input, options)?;
-    let head = String::from_utf8_lossy(&text.window[..text.window.len().min(1 << 14)]);
-    if let Some(format) = text_format(&head) {
-        return Err(refuse(format));
-    }
-    Ok(Box::new(delimited::Reader::new(text, options, None)))
-}
-
-fn binary_format(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(&[u8], &str); 8] = [
-        (b"PK\x03\x04", "a workbook or a zip archive"),
-        (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
-        (b"PAR1\x15", "a Parquet file"),
+    const SIGNATURES: [(&[u8], &str); 9] = [
+        (b"PK\x03\x04", WORKBOOK),
+        (b"\xd0\xcf\x11\xe0", WORKBOOK),
+        (b"PAR1\x15", PARQUET),
         (b"ARROW1\0", "an Arrow file"),
         (b"SQLite format 3\0", "an SQLite database"),
         (b"%PDF-", "a PDF document"),
         (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
         (b"\xfd7zXZ", "an xz archive"),
+        (b"BZh91AY&SY", "a bzip2 archive"),
     ];
-    SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, format)| format)
-}
+    const WORKBOOK: &str = "a workbook";
+    const PARQUET: &str = "a Parquet file";
+    let file = input.name.clone();
+    let signed = SIGNATURES.iter().find(|(start, _)| input.bytes.starts_with(start));
+    match signed.map(|&(_, format)| format) {
+        #[cfg(feature = "workbooks")]
+        Some(WORKBOOK) => return Ok(Box::new(crate::workbook::open(input, options)?)),
+        #[cfg(feature = "parquet")]
+        Some(PARQUET) => return Ok(Box::new(crate::parquet::Reader::open(input, options)?)),
+        Some(format) => return Err(Error::Unsupported { file, format }),
+        None => {}
+    }
 
-fn text_format(head: &str) -> Option<&'static str> {
-    let head = head.to_ascii_lowercase();
+    let text = Text::open(input, options)?;
+    let head = String::from_utf8_lossy(&text.window[..text.window.len().min(1 << 14)])
+        .to_ascii_lowercase();
     let packed: String = head.split_whitespace().take(3).collect();
     let opens = |starts: &[&str]| starts.iter().any(|start| packed.starts_with(start));
-    if opens(&["{\"", "[{", "[["]) {
-        Some("JSON")
+    let mut lines = head.split(['\n', '\r']).map(str::trim);
+    let first_word = lines.find(|line| !line.is_empty() && !line.starts_with('%'));
+    let first_word = first_word.and_then(|line| line.split_whitespace().next());
+    Ok(if opens(&["{\"", "{}", "[{", "[[", "\u{1e}{"]) || packed == "[]" {
+        Box::new(json::Reader::new(text, options))
+    } else if matches!(first_word, Some("@relation" | "@attribute"))
+        || (first_word.is_none() && opens(&["%"]))
+    {
+        Box::new(arff::Reader::new(text, options))
     } else if opens(&["<!doctype", "<html", "<?xml", "<table"]) {
-        Some("HTML or XML")
-    } else if head.lines().any(|line| line.starts_with("@relation ")) {
-        Some("an ARFF file")
+        return Err(Error::Unsupported { file, format: "HTML or XML" });
     } else {
-        None
-    }
+        Box::new(delimited::Reader::new(text, options, None))
+    })
 }

@@ -4,6 +4,9 @@
 //! column and the option that settles the doubt. Whatever was skipped or assumed on the way is in
 //! [`Table::notes`]. Results never depend on the number of threads.
 //!
+//! Delimited text, ARFF and JSON are always read. The features `workbooks` and `parquet`, both on by
+//! default, add those formats. [`Batches`] and [`Writer`] take a file of any size in pieces.
+//!
 //! ```
 //! use cluster_table::{ReadOptions, RoleKind, RoleOptions, Table};
 //!
@@ -16,19 +19,26 @@
 //! # Ok::<(), cluster_table::Error>(())
 //! ```
 
+mod arff;
 mod batches;
+mod builder;
 mod column;
+#[cfg(any(feature = "parquet", feature = "workbooks"))]
+mod contain;
 mod decode;
 mod delimited;
 mod destination;
 mod error;
 mod format;
+mod json;
 mod levels;
 mod looks;
 mod names;
 mod number;
 mod options;
 mod output;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod part;
 mod roles;
 mod source;
@@ -36,6 +46,8 @@ mod table;
 mod text;
 mod typed;
 mod values;
+#[cfg(feature = "workbooks")]
+mod workbook;
 mod write;
 
 pub use batches::Batches;

@@ -24,6 +24,12 @@ impl Signs {
         self.0 & Self::PERCENT != 0
     }
 
+    /// Whether there is a currency or a percent sign.
+    #[cfg(any(feature = "parquet", feature = "workbooks"))]
+    pub(crate) fn has_unit(self) -> bool {
+        self.0 & !Self::LEDGER != 0
+    }
+
     pub(crate) fn has_ledger_negative(self) -> bool {
         self.0 & Self::LEDGER != 0
     }

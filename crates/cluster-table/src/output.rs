@@ -57,6 +57,15 @@ impl Output {
         temporary.persist(&target).map_err(|failure| failure.error)
     }
 
+    /// Where to keep other temporary files: beside the output, as `/tmp` is often memory.
+    #[cfg(any(feature = "parquet", feature = "workbooks"))]
+    pub(crate) fn scratch_folder(&self) -> PathBuf {
+        match self {
+            Self::Stream(_) => std::env::temp_dir(),
+            Self::Pending { target, .. } => folder(target).into(),
+        }
+    }
+
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Stream(stream) => stream,

@@ -46,10 +46,18 @@ impl Origin {
 
     /// Refuses to take more memory than the budget on the file's word.
     pub(crate) fn afford(&self, bytes: usize) -> Result<(), Error> {
-        if bytes as u64 > self.budget {
-            return Err(Error::OverBudget { file: self.file.clone(), budget: self.budget });
-        }
-        Ok(())
+        if bytes as u64 > self.budget { Err(self.over_budget()) } else { Ok(()) }
+    }
+
+    pub(crate) fn over_budget(&self) -> Error {
+        Error::OverBudget { file: self.file.clone(), budget: self.budget }
+    }
+
+    /// `cause` is a library's, and may quote any amount of the file.
+    #[cfg(any(feature = "parquet", feature = "workbooks"))]
+    pub(crate) fn damaged(&self, what: &str, cause: &str) -> Error {
+        let cause: String = cause.chars().filter(|c| !c.is_control()).take(120).collect();
+        self.malformed(None, format!("the {what} is damaged ({cause}); export it again"))
     }
 
     pub(crate) fn malformed(&self, line: Option<usize>, fault: impl Into<String>) -> Error {

@@ -127,9 +127,16 @@ pub(crate) struct Files {
     #[arg(long, value_name = "MARKS", help_heading = "Reading")]
     #[arg(value_delimiter = ',', allow_hyphen_values = true)]
     missing: Vec<String>,
-    /// Such as windows-1252 or shift_jis [default: UTF-8, or as the byte-order mark says]
+    /// Such as windows-1252 or shift_jis [default: detected]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     encoding: Option<String>,
+    /// A workbook's sheet, by name or position [default: the first with a table]
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    sheet: Option<String>,
+    /// The most that a packed file may unpack to, such as 256M [default: 2G]
+    #[arg(long, value_name = "SIZE", help_heading = "Reading")]
+    #[arg(value_parser = |size: &str| parse_size::Config::new().with_binary().parse_size(size))]
+    memory: Option<u64>,
 }
 
 impl Files {
@@ -144,7 +151,8 @@ impl Files {
             header: self.header,
             missing: self.missing.clone(),
             encoding: self.encoding.clone(),
-            ..ReadOptions::default()
+            sheet: self.sheet.clone(),
+            memory: self.memory,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod errors;
 mod fit;
+mod formats;
 mod fuzzy;
 mod mixed;
 mod score;

@@ -59,7 +59,7 @@ impl Layout {
         let mut start = records[top].start;
         if header {
             names = survey.names(top);
-            let units = records.get(top + 1).filter(|next| survey.is_units(next));
+            let units = records.get(top + 1).filter(|next| survey.is_units(next, &records[top]));
             if let Some(units) = units {
                 notes.push(format!(
                     "skipped line {}, a row of units: {:?}",
@@ -270,15 +270,18 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether a row has only words under the numeric columns and next to nothing under the others.
-    fn is_units(&self, row: &Record) -> bool {
+    fn is_units(&self, row: &Record, header: &Record) -> bool {
         let (numbers, words) = self.numbers_and_words(row);
         let no_unit = |cell: &str| matches!(cell, "" | "-" | "–") || cell.starts_with(['(', '[']);
-        let mut others = row.cells.iter().zip(&self.numeric).filter(|&(_, &numeric)| !numeric);
+        let mut others =
+            (0..row.cells.len().min(self.numeric.len())).filter(|&at| !self.numeric[at]);
+        // A name that is merged over both rows of a sheet comes twice.
+        let is_quiet = |at: usize| no_unit(row.cell(at)) || row.cell(at) == header.cell(at);
         // One word in a table of one column is as likely a mistyped value.
         numbers.is_empty()
             && words > 0
             && (self.sample.width > 1 || row.cell(0).starts_with(['(', '[']))
-            && others.all(|(cell, _)| no_unit(cell))
+            && others.all(is_quiet)
     }
 
     /// The names in the header, with room for the columns that it leaves unnamed.

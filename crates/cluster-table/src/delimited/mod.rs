@@ -8,6 +8,8 @@ mod scan;
 
 use std::sync::Arc;
 
+#[cfg(feature = "workbooks")]
+pub(crate) use self::decimal::guess_note;
 use self::{
     decimal::DecimalMark,
     layout::Layout,
@@ -35,10 +37,16 @@ const HELD_ROWS: usize = 128;
 pub(crate) struct Reader {
     text: Text,
     options: ReadOptions,
-    /// For a sheet that was put into text: what to say of it instead.
-    sheet: Option<(Dialect, Lines)>,
+    sheet: Option<Sheet>,
     /// None before the first piece.
     settled: Option<Settled>,
+}
+
+/// What to say of a text that stands for a sheet of a workbook.
+pub(crate) struct Sheet {
+    pub(crate) dialect: Dialect,
+    pub(crate) lines: Lines,
+    pub(crate) notes: Vec<String>,
 }
 
 /// What the pieces so far have shown.
@@ -56,7 +64,7 @@ type Cut = (Piece, usize, Settled);
 
 impl Pieces for Reader {
     fn next(&mut self, bytes: usize) -> Result<Option<Piece>, Error> {
-        if self.settled.is_some() && self.text.ended() && self.text.window.is_empty() {
+        if self.settled.is_some() && self.text.is_used_up() {
             return Ok(None);
         }
         self.text.extend(bytes.max(SAMPLE_BYTES))?;
@@ -78,12 +86,14 @@ impl Pieces for Reader {
 }
 
 impl Reader {
-    pub(crate) fn new(text: Text, options: &ReadOptions, sheet: Option<(Dialect, Lines)>) -> Self {
+    pub(crate) fn new(text: Text, options: &ReadOptions, sheet: Option<Sheet>) -> Self {
         Self { text, options: options.clone(), sheet, settled: None }
     }
 
     fn lines(&self) -> Lines {
-        self.sheet.as_ref().map_or(Lines::After(self.text.lines_before), |sheet| sheet.1.clone())
+        self.sheet
+            .as_ref()
+            .map_or(Lines::After(self.text.lines_before), |sheet| sheet.lines.clone())
     }
 
     fn first_cut(&self, window: &Arc<Vec<u8>>) -> Result<Option<Cut>, Error> {
@@ -166,14 +176,15 @@ impl Reader {
                 None => self.text.is_converted() && !(ended && window.is_ascii()),
             },
         };
-        let mut notes = std::mem::take(&mut layout.notes);
+        let mut notes = self.sheet.as_ref().map_or(Vec::new(), |sheet| sheet.notes.clone());
+        notes.append(&mut layout.notes);
         notes.extend(self.text.note());
         let (file, names) = (self.text.file(), &layout.names);
         let decimal = settled.decimal.update(&rows, deciding, ended, (&file, names), &mut notes)?;
         index.starts = rows.starts;
         rows.starts = index.rows_before(rows_end);
 
-        let found = self.sheet.as_ref().map(|sheet| sheet.0.clone());
+        let found = self.sheet.as_ref().map(|sheet| sheet.dialect.clone());
         let dialect = Dialect {
             separator: layout.shape.separator,
             decimal,
@@ -200,7 +211,7 @@ impl Reader {
             columns: positions.iter().map(|&at| std::mem::take(&mut columns[at])).collect(),
             part: Part { origin, positions, body: Body::Text(rows) },
             notes,
-            bytes: used,
+            bytes: if self.sheet.is_some() { 0 } else { used },
         };
         Ok(Some((piece, used, settled)))
     }

@@ -1,7 +1,13 @@
 //! Writes a table's rows back, with new columns.
 
+#[cfg(any(feature = "parquet", feature = "workbooks"))]
+mod data;
 mod delimited;
 mod edits;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "workbooks")]
+mod xlsx;
 
 pub use self::edits::{Cell, Edits, Fill, NewColumn};
 use self::{delimited::Delimited, edits::Slot};
@@ -77,11 +83,28 @@ impl Writer {
             OutputFormat::Delimited { tabs, gzip } => {
                 Box::new(Delimited::start(&self.to, output, (tabs, gzip), first, names)?)
             }
+            #[cfg(feature = "parquet")]
+            OutputFormat::Parquet => Box::new(parquet::Parquet::start(&self.to, output, names)),
+            #[cfg(feature = "workbooks")]
+            OutputFormat::Xlsx => Box::new(xlsx::Xlsx::start(&self.to, output, first, names)?),
         })
     }
 
     fn refuse(&self, why: &str) -> Error {
         self.to.failed(std::io::Error::other(why))
+    }
+}
+
+impl Destination {
+    /// Refuses a table that the format cannot hold with `added` more columns. Call it before the work
+    /// whose results would be lost; only a workbook has such limits.
+    #[cfg_attr(not(feature = "workbooks"), expect(unused_variables))]
+    pub fn check_room(&self, table: &Table, added: usize) -> Result<(), Error> {
+        match self.format()? {
+            #[cfg(feature = "workbooks")]
+            OutputFormat::Xlsx => xlsx::check(self, table, 0, added),
+            _ => Ok(()),
+        }
     }
 }
 

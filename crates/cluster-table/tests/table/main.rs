@@ -2,9 +2,13 @@
 
 mod batches;
 mod damage;
+mod formats;
 mod forms;
+mod hostile;
+mod public_sets;
 mod refusals;
 mod roles;
+mod typed_output;
 mod writing;
 
 use std::{io::Write, path::PathBuf};
@@ -14,6 +18,11 @@ use cluster_table::{Error, ReadOptions, Table};
 fn dataset(name: &str) -> String {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../datasets");
     std::fs::read_to_string(folder.join(name)).unwrap()
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name))
+        .unwrap()
 }
 
 fn read_with(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Table, Error> {

@@ -18,9 +18,9 @@ fn a_faulty_file_is_refused_with_its_line_and_cure() {
         (b"a\0,\0b\0\n\x001\0,\x002\0", &["--encoding"]),
         (b"a;b\n1;1.250\n", &["line 2, column \"b\"", "\"1.250\"", "--decimal"]),
         (b"a\tb\n1\t1,250\n", &["--decimal"]),
-        (b"PK\x03\x04...", &["workbook", "CSV"]),
-        (b"{\"a\": 1}\n{\"a\": 2}\n", &["JSON", "CSV"]),
-        (b"% iris\n@RELATION iris\n", &["ARFF", "CSV"]),
+        (b"PK\x03\x04...", &["workbook is damaged"]),
+        (b"{\"a\": 1}\n{\"a\" 2}\n", &["line 2", "not JSON"]),
+        (b"% iris\n@RELATION iris\n", &["no @data"]),
         (b"\x1f\x8b\x08\0", &["cannot read"]),
     ];
     for (bytes, parts) in cases {

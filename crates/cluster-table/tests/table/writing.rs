@@ -98,7 +98,7 @@ fn a_bad_destination_is_refused_before_any_work() {
     fs::hard_link(&input, folder.path().join("link.csv")).unwrap();
     let check = |name| Destination::from(folder.path().join(name)).check(&[input.clone().into()]);
     check("out.csv").unwrap();
-    for name in ["in.csv", "link.csv", "out.xlsx"] {
+    for name in ["in.csv", "link.csv", "out.pdf"] {
         assert!(check(name).unwrap_err().is_usage(), "{name}");
     }
     assert_mentions(check("nowhere/out.csv").unwrap_err(), &["no folder", "nowhere"]);

@@ -1,0 +1,125 @@
+//! The cells of the output as typed values, for the formats that have types.
+
+use chrono::{NaiveDate, NaiveDateTime};
+
+use super::{Cell, edits::Slot};
+use crate::{
+    Decimal, Error, Format, Table,
+    column::Column,
+    number::{Content, INEXACT},
+    part::{Body, Origin},
+    values::Datum,
+};
+
+/// What a type belongs to, in the format that is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Typing {
+    /// One cell of text would make a whole column text, so a number gives up its `$` or `%`, and a
+    /// missing mark its spelling.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    ByColumn,
+    #[cfg_attr(not(feature = "workbooks"), expect(dead_code))]
+    ByCell,
+}
+
+/// Calls `visit` with each cell's row, its column in the output and its value, row by row.
+pub(super) fn for_each(
+    table: &Table,
+    slots: &[Slot],
+    typing: Typing,
+    mut visit: impl FnMut(usize, usize, Datum) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut new = Cell::new(Decimal::Point);
+    for block in table.blocks() {
+        let (part, origin) = (block.part, &block.part.origin);
+        let mut cells = part.row(block.rows.start);
+        for local_row in block.rows {
+            let row = block.offset + local_row;
+            cells.seek(local_row);
+            for (index, slot) in slots.iter().enumerate() {
+                let (column, fill) = match *slot {
+                    Slot::Kept { column, fill } => (column, fill),
+                    Slot::New(column) => {
+                        new.clear();
+                        (column.write)(row, &mut new);
+                        visit(row, index, new.datum())?;
+                        continue;
+                    }
+                };
+                let (values, text) = (&table.columns[column], cells.field(column).text());
+                let value = values.values[row];
+                let is_missing = value.is_nan() && matches!(origin.read(&text), Content::Missing);
+                let filled =
+                    fill.filter(|_| is_missing).map(|fill| fill(row)).filter(|x| !x.is_nan());
+                let datum = match (filled, &part.body) {
+                    (Some(filled), _) => Datum::Number(filled),
+                    (None, Body::Typed(typed)) => {
+                        typed.values(part.positions[column]).get(local_row)
+                    }
+                    _ if text.is_empty() => Datum::Missing,
+                    _ if is_missing && typing == Typing::ByColumn && !values.is_text() => {
+                        Datum::Missing
+                    }
+                    _ if value.is_finite() => number(&text, value, values, origin, typing),
+                    _ => date(&text).or_else(|| truth(&text, origin)).unwrap_or(Datum::Text(&text)),
+                };
+                visit(row, index, datum)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Cell {
+    fn datum(&self) -> Datum<'_> {
+        let text = Datum::Text(&self.content);
+        match (self.has_text, self.has_number) {
+            (true, _) => text,
+            _ if self.content.is_empty() => Datum::Missing,
+            (_, true) => self.content.parse().map_or(text, Datum::Number),
+            (_, false) => self.content.parse().map_or(text, Datum::Integer),
+        }
+    }
+}
+
+/// A number, unless being one would lose something: the zeros of `007`, a long code's digits, a sign.
+fn number<'a>(
+    text: &'a str,
+    value: f64,
+    column: &Column,
+    origin: &Origin,
+    typing: Typing,
+) -> Datum<'a> {
+    let signs = column.tally.signs;
+    let keeps_text = match typing {
+        Typing::ByColumn => column.is_text() || signs.mixes_currencies(),
+        Typing::ByCell => {
+            signs.has_unit()
+                && matches!(origin.read(text), Content::Number(_, own) if own.has_unit())
+        }
+    };
+    let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
+    match text.parse() {
+        _ if keeps_text || (is_digits && text.len() > 1 && text.starts_with('0')) => {
+            Datum::Text(text)
+        }
+        Ok(n) => Datum::Integer(n),
+        Err(_) if is_digits && value >= INEXACT => Datum::Text(text),
+        Err(_) => Datum::Number(value),
+    }
+}
+
+/// A date or a time in the one spelling that it would be given back in.
+fn date(text: &str) -> Option<Datum<'static>> {
+    text.as_bytes().get(4).filter(|&&byte| byte == b'-')?;
+    let datum = match NaiveDateTime::parse_from_str(text, "%Y-%m-%d %H:%M:%S%.f") {
+        Ok(time) => Datum::Timestamp { micros: time.and_utc().timestamp_micros(), utc: false },
+        Err(_) => Datum::Date(text.parse::<NaiveDate>().ok()?.to_epoch_days()),
+    };
+    (datum.text() == text).then_some(datum)
+}
+
+fn truth(text: &str, origin: &Origin) -> Option<Datum<'static>> {
+    let is_one = origin.dialect.format == Format::Workbook && matches!(text, "TRUE" | "FALSE");
+    is_one.then_some(Datum::Boolean(text == "TRUE"))
+}
