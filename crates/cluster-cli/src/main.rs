@@ -125,8 +125,9 @@ fn fit(args: &Fit, printing: Printing) -> Result<()> {
 
     let (bar, began) = (Bar::start(printer.allows_progress()), Instant::now());
     let table = files.read()?;
+    rows.iter().try_for_each(|to| to.check_room(&table, 0))?;
     // The start centres are spelled like the data, but may differ in layout.
-    let spelling = ReadOptions { separator: None, header: None, ..files.reading() };
+    let spelling = ReadOptions { separator: None, header: None, sheet: None, ..files.reading() };
     let init = init.map(|source| Table::read(&[source], &spelling)).transpose()?;
     let read = began.elapsed().as_secs_f64();
     let options =

@@ -34,7 +34,7 @@ fn one_table_gives_the_same_labels_from_every_format() {
 fn empty_rows_keep_their_places_and_change_no_label() {
     let scratch = Scratch::new();
     for (name, commas) in [("iris.csv", 4), ("penguins_raw.csv", 16)] {
-        let mut expected = labels(&scratch, &format!("{name} --truth species --columns 3,4"));
+        let mut expected = labels(&scratch, &format!("{name} --truth species"));
         let (text, empty) = (scratch.read(name), ",".repeat(commas));
         let mut lines: Vec<&str> = text.lines().collect();
         for row in [100, 7, 0] {
@@ -42,7 +42,7 @@ fn empty_rows_keep_their_places_and_change_no_label() {
             expected.insert(row, String::new());
         }
         scratch.write("gaps.csv", &lines.join("\n"));
-        assert_eq!(labels(&scratch, "gaps.csv --truth species --columns 3,4"), expected);
+        assert_eq!(labels(&scratch, "gaps.csv --truth species"), expected);
     }
 }
 
