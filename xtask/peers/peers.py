@@ -116,14 +116,8 @@ def ari(job: Job) -> Timings:
 
 
 def read(job: Job) -> Timings:
-    readers: dict[str, Callable[[str], Any]] = {
-        "polars": polars.read_csv,
-        "pandas": pandas.read_csv,
-    }
-    return {
-        name: timed(partial(reader, job["path"]), lambda frame: frame["x0"].sum())
-        for name, reader in readers.items()
-    }
+    reader = {"polars": polars, "pandas": pandas}[job["peer"]].read_csv
+    return {job["peer"]: timed(partial(reader, job["path"]), lambda frame: frame["x0"].sum())}
 
 
 JOBS = {

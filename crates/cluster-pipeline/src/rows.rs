@@ -247,7 +247,11 @@ impl Assignments {
             self.column(cluster, |row, cell| cell.integer(row.cluster())),
             self.column(confidence, |row, cell| cell.number(row.confidence())),
             self.column(region, |row, cell| cell.text(row.region())),
-            self.column(also, |row, cell| joined(cell, row.also(), Cell::integer)),
+            self.column(also, |row, cell| {
+                // Text even where no row has two, so that a typed file always has the same schema.
+                cell.text("");
+                joined(cell, row.also(), Cell::integer);
+            }),
             NewColumn { name: flags, write: Box::new(flag_names) },
         ];
         if self.has_grades {

@@ -1,12 +1,15 @@
 //! A column's values, whatever kind of file they came from.
 
-use crate::number::{Content, Signs};
+use crate::{
+    floats::Floats,
+    number::{Content, Signs},
+};
 
 /// One column. Its text stays with the file that it came from.
 #[derive(Debug, Default)]
 pub(crate) struct Column {
     /// One per row: NaN where the cell is missing or is text.
-    pub(crate) values: Vec<f64>,
+    pub(crate) values: Floats,
     pub(crate) tally: Tally,
     pub(crate) declared: Declared,
 }
@@ -32,7 +35,7 @@ impl Declared {
 impl Column {
     pub(crate) fn append(&mut self, other: Self) {
         self.tally.add(&other.tally, self.values.len());
-        self.values.extend(other.values);
+        self.values.extend(&other.values);
         self.declared = self.declared.max(other.declared);
     }
 

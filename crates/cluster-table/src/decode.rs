@@ -8,7 +8,7 @@ use encoding_rs::{Decoder, Encoding, UTF_8};
 use crate::{
     Dialect, Error, Format, MAX_CELL_BYTES, ReadOptions,
     source::Input,
-    text::{line_at, line_ends},
+    text::{line_at, line_ends, search},
 };
 
 /// How much of a stream is read and decoded at a time.
@@ -162,10 +162,9 @@ impl Text {
     }
 
     fn detect(&mut self) -> Result<Option<&'static Encoding>, Error> {
-        let ascii = Encoding::ascii_valid_up_to(&self.input.bytes);
-        if ascii == self.input.bytes.len() {
-            return Ok(None);
-        }
+        let beyond =
+            |piece: &[u8]| Some(Encoding::ascii_valid_up_to(piece)).filter(|&at| at < piece.len());
+        let Some(ascii) = search(&self.input.bytes, beyond) else { return Ok(None) };
         self.input.read(DETECTION_BYTES)?;
         let (bytes, end) = (&self.input.bytes, ascii + DETECTION_BYTES);
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);

@@ -87,7 +87,10 @@ pub(crate) fn open(input: Input, options: &ReadOptions) -> Result<Box<dyn Pieces
     let text = Text::open(input, options)?;
     let head = String::from_utf8_lossy(&text.window[..text.window.len().min(1 << 14)])
         .to_ascii_lowercase();
-    let packed: String = head.split_whitespace().take(3).collect();
+    let is_remark =
+        |line: &&str| line.trim().is_empty() || json::is_remark(line.trim_start().as_bytes());
+    let content = head.split(['\n', '\r']).skip_while(is_remark);
+    let packed: String = content.flat_map(str::split_whitespace).take(3).collect();
     let opens = |starts: &[&str]| starts.iter().any(|start| packed.starts_with(start));
     let mut lines = head.split(['\n', '\r']).map(str::trim);
     let first_word = lines.find(|line| !line.is_empty() && !line.starts_with('%'));

@@ -158,6 +158,14 @@ impl Reader {
                 b'{' => {}
                 b'[' | b']' if self.in_array == (window[at] == b']') => self.in_array ^= true,
                 b',' | b' ' | b'\t' | b'\r' | b'\n' | 0x1a | 0x1e => {}
+                _ if is_remark(&window[at..]) => {
+                    match memchr::memchr2(b'\n', b'\r', &window[at..end]) {
+                        Some(length) => at += length,
+                        None if self.text.ended() => at = end,
+                        None => break,
+                    }
+                    continue;
+                }
                 _ => {
                     let line = self.text.lines_before + line_at(window, at);
                     return Err(origin.malformed(Some(line), ROWS_ARE_OBJECTS));
@@ -221,6 +229,11 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// Whether a comment or a Markdown code fence starts here.
+pub(crate) fn is_remark(text: &[u8]) -> bool {
+    matches!(text, [b'/' | b'#' | b'`', ..])
 }
 
 /// Whether the error may come from where the text stops, rather than from the text.

@@ -29,6 +29,7 @@ mod decode;
 mod delimited;
 mod destination;
 mod error;
+mod floats;
 mod format;
 mod json;
 mod levels;

@@ -17,7 +17,7 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// Marks of a missing cell besides the standard ones. `-999` also matches `-999.0`.
     pub missing: Vec<String>,
-    /// A WHATWG encoding label. A byte-order mark outranks it.
+    /// A WHATWG encoding label. Without one it is detected, and a byte-order mark outranks either.
     pub encoding: Option<String>,
     /// A workbook's sheet, by name or 1-based position.
     pub sheet: Option<String>,

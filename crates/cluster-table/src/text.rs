@@ -1,6 +1,7 @@
 //! Small rules about text that reading and writing share.
 
 use caseless::Caseless;
+use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 /// Removes the spaces around a cell, and the invisible characters that exports leave there.
@@ -56,6 +57,13 @@ pub(crate) fn line_ends(text: &[u8], offset: usize) -> usize {
     let is_lone = |&at: &usize| text.get(at + 1) != Some(&b'\n');
     memchr::memchr_iter(b'\n', &text[..offset]).count()
         + memchr::memchr_iter(b'\r', &text[..offset]).filter(is_lone).count()
+}
+
+/// The offset of the first match in a long text, which is searched on all threads.
+pub(crate) fn search(text: &[u8], find: impl Fn(&[u8]) -> Option<usize> + Sync) -> Option<usize> {
+    const PIECE: usize = 1 << 20;
+    let pieces = text.par_chunks(PIECE).enumerate().by_exponential_blocks();
+    pieces.find_map_first(|(index, piece)| Some(index * PIECE + find(piece)?))
 }
 
 /// `1 row`, `2 rows`.

@@ -155,7 +155,7 @@ impl Stored {
             other => origin.read(&other.text()),
         };
         let mut tally = Tally::default();
-        let values = if let Values::Categories { levels, codes } = &self.values {
+        let values: Vec<f64> = if let Values::Categories { levels, codes } = &self.values {
             let contents: Vec<Content> =
                 levels.iter().map(|level| origin.read(trim(level))).collect();
             let content =
@@ -164,6 +164,6 @@ impl Stored {
         } else {
             (0..self.values.len()).map(|row| tally.record(row, content(row))).collect()
         };
-        Column { values, tally, declared: self.declared }
+        Column { values: values.into(), tally, declared: self.declared }
     }
 }

@@ -7,7 +7,7 @@ use cluster_core::{Fitted, Float};
 use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, NeighborIntervals, Wfkp};
 use cluster_kmeans::{KMeans, Start};
 use cluster_suite::{blobs, categories, with_gaps};
-use cluster_table::{ReadOptions, Source, Table};
+use cluster_table::{Edits, NewColumn, ReadOptions, Source, Table};
 use cluster_threeway::ThreeWay;
 use ndarray::{Array1, Array2, s};
 use serde_json::json;
@@ -228,7 +228,24 @@ fn read(bench: &Bench) -> Result<()> {
         ensure!(table.rows() == x.nrows(), "rows were lost");
         Ok(table)
     };
-    let ours = time(read, |table| table.numbers(0).map_or(f64::NAN, |column| column.iter().sum()))?;
+    let sum = |table: &Table| table.numbers(0).map_or(f64::NAN, |column| column.iter().sum());
+    let ours = time(read, sum)?;
     let work = format!("reading CSV, {} × 16", x.nrows());
-    bench.compare(&work, ours, json!({ "job": "read", "path": path }), Some(1e-9))
+    for peer in ["polars", "pandas"] {
+        let job = json!({ "job": "read", "peer": peer, "path": path });
+        bench.compare(&work, ours, job, Some(1e-9))?;
+    }
+
+    let (table, output) = (read()?, bench.peers.folder.join("labelled.csv"));
+    let labels =
+        NewColumn { name: "cluster".into(), write: Box::new(|row, cell| cell.integer(row % 16)) };
+    let edits = Edits { append: vec![labels], ..Edits::default() };
+    let write = || Ok(table.write(&output.clone().into(), &edits)?);
+    // Removed after each run: replacing a file makes some file systems wait for the disk.
+    let sum_written = |(): &()| {
+        let written = Table::read(&[output.clone().into()], &ReadOptions::default());
+        std::fs::remove_file(&output).ok().and(written.ok()).map_or(f64::NAN, |table| sum(&table))
+    };
+    let work = format!("writing them back with labels, {} × 17", x.nrows());
+    row(&work, time(write, sum_written)?, Some(("our read", ours)))
 }

@@ -7,7 +7,7 @@ use crate::{
     Decimal, Error, Place, Separator,
     names::name_or_position,
     number::{Evidence, parse},
-    text::excerpt,
+    text::{excerpt, search},
 };
 
 /// The rows that vote, from the first that has anything to say.
@@ -44,7 +44,7 @@ impl DecimalMark {
         }
         let separator = rows.shape.separator;
         let body = &rows.text[rows.starts.first().copied().unwrap_or(0)..];
-        let has = |byte| memchr::memchr(byte, body).is_some();
+        let has = |byte| search(body, |piece| memchr::memchr(byte, piece)).is_some();
         // Whether this text alone could be read with decimal commas.
         let telling = match separator {
             Comma => has(b'"'),

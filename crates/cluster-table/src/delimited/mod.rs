@@ -5,6 +5,7 @@ mod layout;
 mod rows;
 mod sample;
 mod scan;
+mod short;
 
 use std::sync::Arc;
 

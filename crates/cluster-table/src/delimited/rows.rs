@@ -8,6 +8,7 @@ use super::scan::{Field, Fields, is_blank};
 use crate::{
     Error, MAX_CELL_BYTES, Separator,
     column::{Column, Tally},
+    floats::Floats,
     number::Content,
     part::{Origin, block_rows},
     text::line_at,
@@ -68,6 +69,15 @@ impl Rows {
         Fields::new(&self.text, self.starts[row], self.shape.separator)
     }
 
+    /// A row's text, if it is `cells` cells with no quotes.
+    pub(crate) fn unquoted(&self, row: usize, cells: usize) -> Option<&[u8]> {
+        let rest = &self.text[self.starts[row]..];
+        let (text, after) =
+            rest.split_at(memchr::memchr3(b'\n', b'\r', b'"', rest).unwrap_or(rest.len()));
+        let separators = memchr::memchr_iter(self.shape.separator.byte(), text).count();
+        (!after.starts_with(b"\"") && separators + 1 == cells).then_some(text)
+    }
+
     pub(crate) fn line(&self, row: usize) -> usize {
         self.lines.at(&self.text, self.starts[row])
     }
@@ -92,7 +102,7 @@ impl Rows {
             origin.afford(rows.saturating_mul(width).saturating_mul(size_of::<f64>()))?;
         }
         let block = block_rows(width);
-        let mut values: Vec<Vec<f64>> = (0..width).map(|_| vec![0.0; rows]).collect();
+        let mut values: Vec<Floats> = (0..width).map(|_| Floats::zeros(rows)).collect();
         let mut blocks: Vec<Vec<&mut [f64]>> =
             (0..rows.div_ceil(block)).map(|_| Vec::new()).collect();
         for column in &mut values {
@@ -121,29 +131,40 @@ impl Rows {
         shares: &mut [&mut [f64]],
         origin: &Origin,
     ) -> Result<Vec<Tally>, Fault> {
-        let decimal = origin.dialect.decimal;
+        // Large columns start at one offset in a page, so a row of them would crowd one set of the
+        // cache. A few rows are gathered here, and then copied a column at a time.
+        const TILE: usize = 32;
+        let mut tile = vec![[0.0; TILE]; shares.len()];
         let mut tallies = vec![Tally::default(); shares.len()];
-        for offset in 0..shares.first().map_or(0, |share| share.len()) {
-            let row = first_row + offset;
-            let mut fields = self.fields(row);
-            for (share, tally) in shares.iter_mut().zip(&mut tallies) {
-                share[offset] = match fields.number(decimal) {
-                    Some(value) if origin.marks.has_number(value) => {
-                        tally.record(offset, Content::Missing)
-                    }
-                    Some(value) => value,
-                    None => {
-                        let field =
-                            fields.next().or_else(|| self.is_bare(row).then(Field::default));
-                        let field = field.filter(|field| field.raw.len() <= MAX_CELL_BYTES);
-                        let text = field.ok_or(Fault(row))?.text();
-                        tally.empty += usize::from(text.is_empty());
-                        tally.record(offset, origin.marks.read(&text, decimal))
-                    }
-                };
+        let (rows, decimal) =
+            (shares.first().map_or(0, |share| share.len()), origin.dialect.decimal);
+        for first in (0..rows).step_by(TILE) {
+            let last = rows.min(first + TILE);
+            for offset in first..last {
+                let row = first_row + offset;
+                let mut fields = self.fields(row);
+                for (cells, tally) in tile.iter_mut().zip(&mut tallies) {
+                    cells[offset % TILE] = match fields.number(decimal) {
+                        Some(value) if origin.marks.has_number(value) => {
+                            tally.record(offset, Content::Missing)
+                        }
+                        Some(value) => value,
+                        None => {
+                            let field =
+                                fields.next().or_else(|| self.is_bare(row).then(Field::default));
+                            let field = field.filter(|field| field.raw.len() <= MAX_CELL_BYTES);
+                            let text = field.ok_or(Fault(row))?.text();
+                            tally.empty += usize::from(text.is_empty());
+                            tally.record(offset, origin.read(&text))
+                        }
+                    };
+                }
+                if fields.unclosed || (fields.next().is_some() && !self.fits(row)) {
+                    return Err(Fault(row));
+                }
             }
-            if fields.unclosed || (fields.next().is_some() && !self.fits(row)) {
-                return Err(Fault(row));
+            for (share, cells) in shares.iter_mut().zip(&tile) {
+                share[first..last].copy_from_slice(&cells[..last - first]);
             }
         }
         Ok(tallies)

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr2, memchr3};
 use rayon::prelude::*;
 
+use super::short::short_number;
 use crate::{
     Decimal, Separator,
     text::{is_formula, trim},
@@ -55,15 +56,29 @@ impl<'a> Fields<'a> {
     }
 
     /// Takes the next cell if it is a plain, finite number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&mut self, decimal: Decimal) -> Option<f64> {
-        if self.done {
+        let mark = decimal.mark() as u8;
+        if self.done || mark == self.separator {
             return None;
         }
+        // Most cells are a short number with a separator after it.
+        if let Some(next) = self.text[self.at..].first_chunk()
+            && let Some((value, length)) = short_number(next, mark)
+            && next[length] == self.separator
+            && self.separator != b' '
+        {
+            self.at += length + 1;
+            return Some(value);
+        }
+        self.any_number(decimal)
+    }
+
+    #[inline]
+    fn any_number(&mut self, decimal: Decimal) -> Option<f64> {
         let rest = &self.text[self.at..];
         let (value, length): (f64, _) = match decimal {
             Decimal::Point => fast_float2::parse_partial(rest).ok()?,
-            Decimal::Comma if self.separator == b',' => return None,
             Decimal::Comma => {
                 // The parser knows only points, so it gets a copy with the two marks swapped.
                 let swap =

@@ -177,11 +177,28 @@ impl Lines {
         // A number that needed no quotes between these separators needs none now.
         let same_separator =
             matches!(part.body, Body::Text(_)) && origin.dialect.separator.byte() == self.separator;
+        // A row of numbers that nothing changes is copied without being split.
+        let width = table.columns.len();
+        let is_untouched = |at: usize| {
+            let tally = &table.columns[at].tally;
+            matches!(slots.get(at), Some(&Slot::Kept { column, fill: None }) if column == at)
+                && (part.positions[at], tally.texts, tally.first_infinite) == (at, 0, None)
+        };
+        let copied = match &part.body {
+            Body::Text(rows) if same_separator && same_decimal && (0..width).all(is_untouched) => {
+                Some(rows)
+            }
+            _ => None,
+        };
         let mut cells = part.row(block.rows.start);
         for local_row in block.rows.clone() {
             let (row, start) = (offset + local_row, self.bytes.len());
-            cells.seek(local_row);
-            for slot in slots {
+            let whole = copied.and_then(|rows| rows.unquoted(local_row, width));
+            match whole {
+                Some(text) => self.plain(text),
+                None => cells.seek(local_row),
+            }
+            for slot in &slots[whole.map_or(0, |_| width)..] {
                 let (column, fill) = match *slot {
                     Slot::Kept { column, fill } => (column, fill),
                     Slot::New(new) => {

@@ -75,3 +75,26 @@ fn any_text_survives_a_trip_from_another_writer_and_through_ours() {
         }
     }
 }
+
+#[test]
+fn numbers_of_any_length_have_the_bits_that_the_standard_library_gives() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
+    let mut number = || {
+        let [sign, exponent] =
+            [["", "-", ""], ["", "", "e-3"]].map(|of| *of.choose(&mut rng).unwrap());
+        let [whole, fraction]: [String; 2] = [1, 0].map(|fewest| {
+            (0..rng.random_range(fewest..10)).map(|_| rng.random_range('0'..='9')).collect()
+        });
+        let point = if fraction.is_empty() { "" } else { "." };
+        format!("{sign}{whole}{point}{fraction}{exponent}")
+    };
+    let typed: Vec<String> = (0..20_000).map(|_| number()).collect();
+    let text: String = typed.iter().map(|number| format!("{number};0.5\n")).collect();
+    for text in [text.replace('.', ","), text] {
+        let table = crate::read(text);
+        assert_eq!(table.rows(), typed.len());
+        for (found, typed) in table.numbers(0).unwrap().iter().zip(&typed) {
+            assert_eq!(found.to_bits(), typed.parse::<f64>().unwrap().to_bits(), "{typed}");
+        }
+    }
+}

@@ -175,6 +175,7 @@ fn json_rows_may_lack_keys_and_have_them_in_any_order() {
         "x,zip,m,tags,ok,café\n1,01,5,\"[\"\"NaN\"\", NaN]\",,\n3.5,1,n/a,,true,\n,,7,,false,\n"
     );
     assert_eq!(table.place(1, 0).line, 3);
+    assert_eq!(as_csv(&read(format!("```json\n// exported, today\n{text}```"))), as_csv(&table));
     // What a converter from CSV writes.
     assert_eq!(roles(&read(r#"[{"x":"1.5","n":"3"},{"x":"2","n":"4"}]"#)), ["numeric", "numeric"]);
 

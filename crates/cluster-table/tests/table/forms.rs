@@ -235,6 +235,13 @@ fn several_files_stack_by_column_name() {
 }
 
 #[test]
+fn long_columns_stack() {
+    let (_folder, sources) = crate::batches::saved(&["1\n2\n".repeat(300_000), "3\n".into()]);
+    let table = Table::read(&sources, &ReadOptions::default()).unwrap();
+    assert_eq!(table.numbers(0).unwrap()[599_998..], [1.0, 2.0, 3.0]);
+}
+
+#[test]
 fn quoted_line_breaks_survive_parallel_reading_on_any_number_of_threads() {
     const ROWS: usize = 90_000;
     let row =
