@@ -37,8 +37,8 @@ const NUMERIC_MARGIN: f64 = 0.1;
 const SHUFFLED_MARGIN: f64 = 0.01;
 
 pub(crate) fn notice() -> Notice {
-    let message = "the rows are no more clustered than random ones with the same spread, so these clusters \
-                   are only slices of one group; use them as such, or try other --columns";
+    let message = "in up to 10 groups, the rows are no more clustered than random ones with the same spread, \
+                   so these clusters may be mere slices; use them as such, or try other --columns or a larger k";
     Notice::new("no-structure", message)
 }
 

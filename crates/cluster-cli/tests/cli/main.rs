@@ -1,10 +1,14 @@
 //! The real binary, run in scratch folders.
 
+mod choose;
 mod errors;
+mod explain;
 mod fit;
 mod formats;
 mod fuzzy;
 mod mixed;
+mod models;
+mod report;
 mod score;
 
 use std::{
