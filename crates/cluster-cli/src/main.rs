@@ -12,7 +12,9 @@ use std::{
 
 use args::{Cli, Command, Fit, Predict, Printing};
 use clap::{CommandFactory, Parser, error::ErrorKind};
-use cluster_pipeline::{Clustering, Error, FitOptions, Model, Notice, PredictOptions, Result};
+use cluster_pipeline::{
+    Clustering, Dataset, Error, FitOptions, Model, Notice, PredictOptions, Result,
+};
 use cluster_table::{Destination, ReadOptions, Source, Table};
 use output::Printer;
 use progress::Bar;
@@ -124,26 +126,26 @@ fn fit(args: &Fit, printing: Printing) -> Result<()> {
     let printer = Printer::new(printing, &outputs, &inputs)?;
 
     let (bar, began) = (Bar::start(printer.allows_progress()), Instant::now());
-    let table = files.read()?;
-    rows.iter().try_for_each(|to| to.check_room(&table, 0))?;
     // The start centres are spelled like the data, but may differ in layout.
     let spelling = ReadOptions { separator: None, header: None, sheet: None, ..files.reading() };
     let init = init.map(|source| Table::read(&[source], &spelling)).transpose()?;
-    let read = began.elapsed().as_secs_f64();
     let options =
         FitOptions { init: init.map(Into::into), watcher: bar.watcher(), ..args.options() };
+    let mut data = Dataset::read(&files.sources(), &files.reading(), &options)?;
+    rows.iter().try_for_each(|to| to.check_room(data.table(), 0))?;
+    let read = began.elapsed().as_secs_f64();
     let saving =
-        Saving { table: &table, bar, rows, model, report, keep_neighbors: args.keep_neighbors };
+        Saving { options: &options, bar, rows, model, report, keep_neighbors: args.keep_neighbors };
     match &args.by {
         None => {
-            let mut clustering = cluster_pipeline::fit(&table, &options)?;
+            let mut clustering = data.fit(&options)?;
             clustering.summary.seconds.read = read;
-            let summary = saving.save(clustering, cluster_report::report)?;
+            let summary = saving.save(&data, clustering, cluster_report::report)?;
             printer.show(&summary, &summary.warnings)
         }
         Some(by) => {
-            let clustering = cluster_pipeline::fit_by(&table, by, &options)?;
-            let summary = saving.save(clustering, cluster_report::cohort_report)?;
+            let summary =
+                saving.save(&data, data.fit_by(by, &options)?, cluster_report::cohort_report)?;
             printer.show(&summary, &summary.all_warnings())
         }
     }
@@ -151,7 +153,7 @@ fn fit(args: &Fit, printing: Printing) -> Result<()> {
 
 /// The files that a fit was asked for.
 struct Saving<'a> {
-    table: &'a Table,
+    options: &'a FitOptions,
     bar: Bar,
     rows: Option<Destination>,
     model: Option<Destination>,
@@ -162,12 +164,13 @@ struct Saving<'a> {
 impl Saving<'_> {
     fn save<S: AsMut<Vec<Notice>>>(
         self,
+        data: &Dataset,
         mut clustering: Clustering<S>,
         report: fn(&Table, &Clustering<S>, &str) -> Result<String>,
     ) -> Result<S> {
         if let Some(to) = &self.report {
             self.bar.stage("drawing the report");
-            let page = report(self.table, &clustering, &command_line())?;
+            let page = report(data.table(), &clustering, &command_line())?;
             to.write_with(|file| file.write_all(page.as_bytes()))?;
         }
         self.bar.stage("writing");
@@ -177,7 +180,7 @@ impl Saving<'_> {
         }
         // Last, since a reader that closes the pipe early ends the program.
         if let Some(to) = &self.rows {
-            clustering.write(self.table, to)?;
+            data.write(&mut clustering, to, self.options)?;
         }
         Ok(clustering.summary)
     }

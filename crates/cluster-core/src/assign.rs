@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, Warning,
     checked_serde,
-    engine::Trace,
+    engine::{Merge, RowSource, Trace},
     kernel::{Line, STRIP, Strip, positions, set_bits, vectorize},
     margin::CORE_MARGIN,
     rows::{BLOCK, Block, Rows},
@@ -85,7 +85,7 @@ pub struct Targets<'a, T> {
 
 impl<'a, T: Float> Targets<'a, T> {
     /// The rows of `input`. A fit passes its `packed` rows, which spares packing them again if it
-    /// has left none out.
+    /// has left none out. Rows from a stream take the place of `input`, and are only counted.
     pub fn new<'b: 'a>(
         input: &Input<'b, T>,
         centers: &'a Centers,
@@ -94,8 +94,10 @@ impl<'a, T: Float> Targets<'a, T> {
         Error::check_shape("columns, as in the fit", centers.origin.len(), input.values.ncols())?;
         let weights = input.weights.map(|weights| weights.reborrow());
         let input = Input { weights, ..Input::new(input.values) };
-        let packed = packed.filter(|rows| rows.count() == input.values.nrows());
-        let weight_unit = input.weight_unit();
+        let packed = packed
+            .filter(|rows| rows.stream_unit.is_some() || rows.count() == input.values.nrows());
+        let weight_unit =
+            packed.and_then(|rows| rows.stream_unit).unwrap_or_else(|| input.weight_unit());
         // A model fitted in f64 can hold centres that f32 cannot.
         let largest =
             centers.local.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
@@ -110,7 +112,7 @@ impl<'a, T: Float> Targets<'a, T> {
 
     fn block(&self, index: usize) -> Result<Cow<'a, Block<T>>> {
         if let Some(rows) = self.packed {
-            return Ok(Cow::Borrowed(&rows.blocks()[index]));
+            return rows.block(index);
         }
         let first = index * BLOCK;
         let rows = first..self.input.values.nrows().min(first + BLOCK);
@@ -141,12 +143,36 @@ impl<'a, T: Float> Targets<'a, T> {
             })
             .collect();
         let (also, sums): (_, Vec<_>) = judged.into_iter().collect::<Result<_>>()?;
-        Ok(Assigned {
+        let mut assigned = Assigned {
             partition: Partition { k: self.centers.k(), labels, confidence, core, also },
             objective: sums.iter().map(|&(objective, _)| objective).sum(),
             empty_rows: sums.iter().map(|&(_, empty_rows)| empty_rows).sum(),
             weight_unit: self.weight_unit,
-        })
+            streamed: None,
+        };
+        if let Some(rows) = self.packed.filter(|rows| rows.stream_unit.is_some()) {
+            let (census, (objective, empty_rows)) = rows.sum(|block| {
+                let (labels, confidence, core) =
+                    (&mut [0; BLOCK], &mut [0.0; BLOCK], &mut [false; BLOCK]);
+                let mut verdicts =
+                    Verdicts { labels, confidence, core, also: Vec::new(), objective: 0.0 };
+                judge(block, &mut verdicts);
+                let row = |row: usize| {
+                    (block.first + row, verdicts.labels[row], block.weight(row), verdicts.core[row])
+                };
+                (
+                    Census::of(self.centers.k(), (0..block.rows()).map(row)),
+                    (verdicts.objective, block.empty_rows as f64),
+                )
+            })?;
+            assigned = Assigned {
+                objective,
+                empty_rows: empty_rows as usize,
+                streamed: Some(census),
+                ..assigned
+            };
+        }
+        Ok(assigned)
     }
 
     /// A matrix of rows by cluster numbers. `fill` writes a block's part, in the fit's own order.
@@ -245,6 +271,36 @@ pub struct Assigned {
     objective: f64,
     empty_rows: usize,
     weight_unit: f64,
+    /// Of rows from a stream, which the partition does not hold.
+    streamed: Option<Census>,
+}
+
+/// For each cluster, over the rows that have weight: their total, the first of them, and whether any is
+/// in the core.
+#[derive(Debug, Clone)]
+struct Census(Vec<(f64, usize, bool)>);
+
+impl Census {
+    /// Each of `rows` is its index, its label, its weight and whether it is core.
+    fn of(k: usize, rows: impl Iterator<Item = (usize, usize, f64, bool)>) -> Self {
+        let mut census = Self(vec![(0.0, usize::MAX, false); k]);
+        for (row, label, weight, core) in rows.filter(|&(_, _, weight, _)| weight > 0.0) {
+            census.add(label, (weight, row, core));
+        }
+        census
+    }
+
+    #[inline]
+    fn add(&mut self, cluster: usize, (weight, row, core): (f64, usize, bool)) {
+        let own = &mut self.0[cluster];
+        *own = (own.0 + weight, own.1.min(row), own.2 | core);
+    }
+}
+
+impl Merge for Census {
+    fn merge(&mut self, later: Self) {
+        later.0.into_iter().enumerate().for_each(|(cluster, part)| self.add(cluster, part));
+    }
 }
 
 impl Assigned {
@@ -263,7 +319,8 @@ impl Assigned {
         keep_order: bool,
         Trace { mut history, converged }: Trace,
     ) -> Result<(Partition, Report)> {
-        let totals = self.weights_and_first_rows(input);
+        let totals =
+            Vec::from_iter(self.census(input).0.into_iter().map(|(weight, row, _)| (weight, row)));
         if !keep_order {
             centers.numbering = Numbering::by_weight(&totals);
         }
@@ -287,27 +344,22 @@ impl Assigned {
         Ok((self.numbered(&centers.numbering), report))
     }
 
-    /// Each cluster's total weight, and its first row that has any.
-    fn weights_and_first_rows<T: Float>(&self, input: &Input<T>) -> Vec<(f64, usize)> {
+    /// Whether every cluster has a core row of some weight.
+    pub fn has_every_core<T: Float>(&self, input: &Input<T>) -> bool {
+        self.census(input).0.iter().all(|&(.., has_core)| has_core)
+    }
+
+    fn census<T: Float>(&self, input: &Input<T>) -> Census {
         const CHUNK: usize = 32 * BLOCK;
-        let none = || vec![(0.0, usize::MAX); self.partition.k];
-        let add =
-            |total: &mut (f64, usize), (weight, row)| *total = (total.0 + weight, total.1.min(row));
-        let of_chunk = |(chunk, labels): (usize, &[usize])| {
-            let mut totals = none();
-            for (row, &label) in
-                (chunk * CHUNK..).zip(labels).filter(|&(row, _)| input.weight(row) > 0.0)
-            {
-                add(&mut totals[label], (input.weight(row), row));
-            }
-            totals
+        let Partition { k, labels, core, .. } = &self.partition;
+        let of_chunk = |first: usize| {
+            let rows = first..labels.len().min(first + CHUNK);
+            Census::of(*k, rows.map(|row| (row, labels[row], input.weight(row), core[row])))
         };
-        let chunks: Vec<_> =
-            self.partition.labels.par_chunks(CHUNK).enumerate().map(of_chunk).collect();
-        let mut totals = none();
-        for chunk in chunks {
-            totals.iter_mut().zip(chunk).for_each(|(total, part)| add(total, part));
-        }
-        totals
+        let chunks: Vec<Census> =
+            (0..labels.len()).into_par_iter().step_by(CHUNK).map(of_chunk).collect();
+        let mut census = self.streamed.clone().unwrap_or_else(|| Census::of(*k, [].into_iter()));
+        chunks.into_iter().for_each(|chunk| census.merge(chunk));
+        census
     }
 }

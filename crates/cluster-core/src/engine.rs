@@ -71,20 +71,31 @@ pub trait RowSource<T: Float>: Sync {
     /// state either of all its blocks or of none.
     fn run<P: Pass<T>>(&self, pass: &P, states: &mut Vec<P::State>) -> Result<P::Sum>;
 
+    /// As [`sum`](Self::sum), with something that each block may keep for later sums.
+    fn sum_keeping<K: Default + Send, S: Merge>(
+        &self,
+        kept: &mut Vec<K>,
+        of_block: impl Fn(&Block<T>, &mut K) -> S + Sync,
+    ) -> Result<S> {
+        self.run(&Closure(of_block, PhantomData), kept)
+    }
+
     /// Sums a function of each block.
     fn sum<S: Merge>(&self, of_block: impl Fn(&Block<T>) -> S + Sync) -> Result<S> {
-        self.run(&Stateless(of_block, PhantomData), &mut Vec::new())
+        self.sum_keeping(&mut Vec::new(), |block, ()| of_block(block))
     }
 }
 
-struct Stateless<F, S>(F, PhantomData<fn() -> S>);
+struct Closure<F, K, S>(F, PhantomData<fn(K) -> S>);
 
-impl<T, S: Merge, F: Fn(&Block<T>) -> S + Sync> Pass<T> for Stateless<F, S> {
+impl<T, K: Default + Send, S: Merge, F: Fn(&Block<T>, &mut K) -> S + Sync> Pass<T>
+    for Closure<F, K, S>
+{
     type Sum = S;
-    type State = ();
+    type State = K;
 
-    fn run(&self, block: &Block<T>, (): &mut ()) -> S {
-        self.0(block)
+    fn run(&self, block: &Block<T>, kept: &mut K) -> S {
+        self.0(block, kept)
     }
 }
 

@@ -100,6 +100,10 @@ pub enum Error {
     )]
     Weight { row: usize, weight: f64 },
 
+    /// A [`RowReader`](crate::RowReader) failed, for this reason.
+    #[error("{0}")]
+    Read(String),
+
     /// The observer asked to stop.
     #[error("the fit was cancelled")]
     Cancelled,

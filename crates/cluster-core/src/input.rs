@@ -70,13 +70,16 @@ impl<'a, T: Float> Input<'a, T> {
         }
     }
 
-    /// A power of two near the largest weight. Dividing by it is exact, and keeps weighted sums
-    /// in range whatever unit the weights have.
     pub(crate) fn weight_unit(&self) -> f64 {
-        let largest = self.weights.map_or(1.0, |weights| weights.fold(0.0, |a: f64, &b| a.max(b)));
-        const EXPONENT_BITS: u64 = 0x7ff << 52;
-        f64::from_bits(largest.to_bits() & EXPONENT_BITS).max(f64::MIN_POSITIVE)
+        weight_unit(self.weights.map_or(1.0, |weights| weights.fold(0.0, |a: f64, &b| a.max(b))))
     }
+}
+
+/// A power of two near the `largest` weight. Dividing by it is exact, and keeps weighted sums in range
+/// whatever unit the weights have.
+pub fn weight_unit(largest: f64) -> f64 {
+    const EXPONENT_BITS: u64 = 0x7ff << 52;
+    f64::from_bits(largest.to_bits() & EXPONENT_BITS).max(f64::MIN_POSITIVE)
 }
 
 impl<'a, T: Float> From<ArrayView2<'a, T>> for Input<'a, T> {
@@ -103,7 +106,7 @@ pub struct Progress {
 
 /// An optional callback for progress and cancellation. See [`Input::observe`].
 #[derive(Clone, Copy, Default)]
-pub struct Observer<'a>(Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>);
+pub struct Observer<'a>(pub(crate) Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>);
 
 impl Observer<'_> {
     pub(crate) fn notify(self, progress: Progress) -> Result<()> {

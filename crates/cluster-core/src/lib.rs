@@ -38,11 +38,12 @@ pub mod totals;
 
 pub use error::{Error, MAX_CLUSTERS, MAX_COLUMNS, Result};
 pub use float::Float;
-pub use input::{Input, Observer, Progress};
+pub use input::{Input, Observer, Progress, weight_unit};
 pub use intervals::Intervals;
 pub use mahalanobis::Mahalanobis;
 pub use mixed::{MISSING_LEVEL, Mixed, MixedInput};
 pub use ndarray;
 pub use partition::{Numbering, Partition};
 pub use report::{Fitted, Report, Warning};
-pub use scale::{ColumnScale, Scaler, Scaling};
+pub use rows::{RowReader, Stream, Streamed};
+pub use scale::{Cells, ColumnScale, Scaler, Scaling};

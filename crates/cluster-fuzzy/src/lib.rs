@@ -29,7 +29,8 @@ mod prototypes;
 
 pub use cluster_core::{
     Error, Fitted, Float, Input, Intervals, MISSING_LEVEL, Mixed, MixedInput, Partition, Progress,
-    Report, Result, Scaler, Scaling, Warning, mixed::Mismatch, ndarray,
+    Report, Result, RowReader, Scaler, Scaling, Stream, Streamed, Warning, mixed::Mismatch,
+    ndarray,
 };
 pub use cluster_kmeans::Start;
 pub use diwifcm::{DiWifcm, DiWifcmModel, Middle, NeighborIntervals, Neighbors, density_weights};

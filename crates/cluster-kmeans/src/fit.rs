@@ -1,7 +1,7 @@
 //! The settings, and the course of a fit.
 
 use cluster_core::{
-    Error, Fitted, Float, Input, Observer, Result,
+    Error, Fitted, Float, Input, Observer, Result, Stream, Streamed,
     assign::Centers,
     engine::{RowSource, Stop, best_of, in_pool},
     pairwise::Measure,
@@ -94,16 +94,23 @@ impl KMeans {
     pub fn fit<'a, T: Float>(&self, input: impl Into<Input<'a, T>>) -> Result<Fitted<KMeansModel>> {
         let input = input.into();
         self.stop()?;
-        in_pool(|| {
-            let rows = Rows::for_clusters(&input, self.k)?;
-            let Run { centers, trace } = self.run(&rows, input.observer)?;
-            let mut model = KMeansModel { centers: Centers::new(rows.origin(), &centers) };
-            let assigned = model.assign(&input, Some(&rows))?;
-            let keep_order = matches!(self.start, Start::Given(_));
-            let (partition, report) =
-                assigned.conclude(&input, &mut model.centers, keep_order, trace)?;
-            Ok(Fitted { model, partition, report })
-        })
+        in_pool(|| self.fit_rows(&input, &Rows::for_clusters(&input, self.k)?))
+    }
+
+    /// Fits rows that do not fit in memory.
+    pub fn fit_stream<T: Float>(&self, stream: &Stream<T>) -> Result<Streamed<KMeansModel>> {
+        self.stop()?;
+        stream.fit(self.k, |input, rows| self.fit_rows(input, rows))
+    }
+
+    fn fit_rows<T: Float>(&self, input: &Input<T>, rows: &Rows<T>) -> Result<Fitted<KMeansModel>> {
+        let Run { centers, trace } = self.run(rows, input.observer)?;
+        let mut model = KMeansModel { centers: Centers::new(rows.origin(), &centers) };
+        let assigned = model.assign(input, Some(rows))?;
+        let keep_order = matches!(self.start, Start::Given(_));
+        let (partition, report) =
+            assigned.conclude(input, &mut model.centers, keep_order, trace)?;
+        Ok(Fitted { model, partition, report })
     }
 
     /// Checks the settings.
@@ -121,7 +128,8 @@ impl KMeans {
 impl KMeans {
     /// Everything that [`fit`](Self::fit) does to find its centres.
     pub fn run<T: Float>(&self, rows: &Rows<T>, observer: Observer) -> Result<Run<T>> {
-        let searches = self.n_init.is_none() && !matches!(self.start, Start::Given(_));
+        let searches =
+            (self.n_init.is_none() || rows.is_streamed()) && !matches!(self.start, Start::Given(_));
         let sample =
             if searches { search_sample(rows, self.k, Measure::Squared, self.seed)? } else { None };
         match sample {

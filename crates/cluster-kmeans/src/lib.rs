@@ -24,8 +24,8 @@ mod sample;
 pub mod seeding;
 
 pub use cluster_core::{
-    Error, Fitted, Float, Input, Mahalanobis, Partition, Progress, Report, Result, Scaler, Scaling,
-    Warning, ndarray,
+    Error, Fitted, Float, Input, Mahalanobis, Partition, Progress, Report, Result, RowReader,
+    Scaler, Scaling, Stream, Streamed, Warning, ndarray,
 };
 pub use fit::{KMeans, Start};
 pub use lloyd::Run;

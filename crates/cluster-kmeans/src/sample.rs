@@ -6,7 +6,7 @@ use cluster_core::{
     kernel::{STRIP, least},
     pairwise::Measure,
     random::{generator, task_generator},
-    rows::{BLOCK, Rows},
+    rows::{Block, Rows, sample_size},
 };
 use ndarray::Array1;
 use rand::RngExt;
@@ -25,7 +25,7 @@ pub fn search_sample<T: Float>(
     measure: Measure,
     seed: u64,
 ) -> Result<Option<Rows<T>>> {
-    let size = (256 * k).max(16_384);
+    let size = sample_size(k);
     if rows.count() <= 2 * size {
         return Ok(None);
     }
@@ -49,28 +49,36 @@ fn draw<T: Float>(
     seed: u64,
 ) -> Result<Option<Rows<T>>> {
     let k = centers.len() / rows.columns();
-    let nearest: Vec<Vec<(u32, T)>> = rows.sum(|block| {
+    // Measured once where blocks can keep it, and twice on a stream.
+    let measured = |block: &Block<T>, nearest: &mut Vec<(u32, T)>| {
+        if !nearest.is_empty() {
+            return;
+        }
         let mut tile = vec![[T::zero(); STRIP]; k];
-        let nearest = block.strips().flat_map(|strip| {
+        for strip in block.strips() {
             measure.fill(strip, centers, &mut tile);
             let (labels, distances) = least(&tile);
-            labels.into_iter().map(|label| label as u32).zip(distances).take(strip.len)
-        });
-        vec![nearest.collect()]
-    })?;
-    let (clusters, objective) = rows.sum(|block| {
+            nearest.extend(
+                labels.into_iter().map(|label| label as u32).zip(distances).take(strip.len),
+            );
+        }
+    };
+    let mut kept = Vec::new();
+    let (clusters, objective) = rows.sum_keeping(&mut kept, |block, nearest| {
+        measured(block, nearest);
         let (mut clusters, mut objective) = (Array1::<f64>::zeros(k), 0.0);
-        for (row, &(label, distance)) in nearest[block.first / BLOCK].iter().enumerate() {
+        for (row, &(label, distance)) in nearest.iter().enumerate() {
             clusters[label as usize] += block.weight(row);
             objective += block.weight(row) * distance.widen();
         }
         (clusters, objective)
     })?;
     let total_weight = clusters.sum();
-    let (cells, weights) = rows.sum(|block| {
+    let (cells, weights) = rows.sum_keeping(&mut kept, |block, nearest| {
+        measured(block, nearest);
         let mut random = task_generator(seed, block.first);
         let (mut cells, mut weights) = (Vec::new(), Vec::new());
-        for (row, &(label, distance)) in nearest[block.first / BLOCK].iter().enumerate() {
+        for (row, &(label, distance)) in nearest.iter().enumerate() {
             let weight = block.weight(row);
             let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
             let shares = weight / total_weight

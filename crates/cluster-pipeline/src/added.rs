@@ -1,6 +1,6 @@
 //! The columns that a fit adds to its output, and how to know them when that file is read again.
 
-use cluster_table::{Table, is_added_name};
+use cluster_table::{RoleOptions, Table, is_added_name};
 
 /// In the order of the output. The memberships follow them.
 pub(crate) const ADDED: [&str; 5] = ["cluster", "confidence", "region", "also", "flags"];
@@ -12,9 +12,16 @@ pub(crate) fn membership_name(cluster: usize) -> String {
     format!("membership_{cluster}")
 }
 
+/// `options`, with the columns of an earlier fit left out.
+pub(crate) fn role_options(table: &Table, options: &RoleOptions) -> RoleOptions {
+    // `score` expects an earlier result. Elsewhere, a lone `cluster` may be the user's own column.
+    let earlier = earlier_results(table, if options.labels.is_some() { 1 } else { 2 });
+    RoleOptions { leave_out: [options.leave_out.clone(), earlier].concat(), ..options.clone() }
+}
+
 /// The columns of an earlier fit: a `cluster` column and the added ones right after it, if there are
 /// at least `fewest` of them. As features they would hand the old answer to a new fit or score.
-pub(crate) fn earlier_results(table: &Table, fewest: usize) -> Vec<(usize, String)> {
+fn earlier_results(table: &Table, fewest: usize) -> Vec<(usize, String)> {
     let names = table.names();
     let follows_cluster = |&column: &usize| match &names[column] {
         // Many tables have a `region` of their own.

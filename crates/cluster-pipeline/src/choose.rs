@@ -20,7 +20,7 @@ use crate::{
 /// `auto` tries up to this many clusters on any table, and prefers them.
 const FEW: usize = 10;
 /// On numeric tables it goes on to this many, or the root of the number of rows.
-const MANY: usize = 40;
+pub(crate) const MANY: usize = 40;
 /// What the silhouette of more than [`FEW`] clusters must win by. It creeps up with `k` on any table
 /// that has repeated values.
 const HANDICAP: f64 = 0.05;

@@ -10,7 +10,7 @@ use crate::{
     Result, Summary,
     choose::{self, Decision},
     features::Features,
-    fit::fit_setup,
+    fit::{Learning, describe},
     grades::{letters, ranking},
     setup::Setup,
     text::count,
@@ -157,14 +157,14 @@ pub fn fit_by(table: &Table, by: &str, options: &FitOptions) -> Result<Clusterin
             whole.features.shapes.clone(),
         )
         .and_then(|features| Setup::new(features, &options))
-        .and_then(|setup| fit_setup(&setup, Decision { k, ..Decision::default() }, began));
+        .and_then(|setup| {
+            describe(&setup, Decision { k, ..Decision::default() }, began, Learning::ToDo)
+        });
         match fitted {
             Ok((mut summary, part, fit)) => {
                 summary.why = whole.why;
                 summary.warnings.retain(|notice| !["reading", "column"].contains(&notice.code));
-                let typical =
-                    summary.profiles.iter_mut().flat_map(|profile| &mut profile.typical_rows);
-                typical.for_each(|row| *row = members[*row - 1] + 1);
+                summary.renumber_rows(&members);
                 fits.push(crate::model::Fit { cohort: Some(name.clone()), ..fit });
                 cohorts.push(Cohort { cohort: name, shares: shares(&summary), summary });
                 parts.push((part, members));

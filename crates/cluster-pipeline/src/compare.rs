@@ -10,7 +10,7 @@ use crate::{
     Choice, ColumnSummary, FitOptions, Method, Notice, Result, Scores,
     choose::{self, Decision},
     features::Features,
-    fit::fit_setup,
+    fit::{Learning, describe},
     setup::Setup,
     stability, structure,
 };
@@ -93,8 +93,12 @@ pub fn compare(table: &Table, options: &FitOptions) -> Result<Comparison> {
             Instant::now(),
             FitOptions { method: Some(method), watcher: stage.inner(), ..options.clone() },
         );
-        let (summary, part, _) =
-            fit_setup(&Setup::new(features.clone(), &own)?, Decision::clone(&decision), began)?;
+        let (summary, part, _) = describe(
+            &Setup::new(features.clone(), &own)?,
+            Decision::clone(&decision),
+            began,
+            Learning::ToDo,
+        )?;
         let labels: Vec<usize> = counted.iter().map(|&row| part.partition.labels()[row]).collect();
         let first = first_labels.get_or_insert_with(|| labels.clone());
         let each: Vec<Option<f64>> =

@@ -18,19 +18,23 @@ use crate::{
 
 /// These questions are settled on a sample of so many rows.
 const ROWS: usize = 5000;
+/// Among fewer rows, a long tail or a column that explains the clusters is as likely chance.
+const FEWEST_ROWS: usize = 20;
 
 /// What was assumed in reading and scaling, and which columns could be better used.
 pub(crate) fn of_columns(setup: &Setup) -> Vec<Notice> {
     let features = &setup.features;
     let mut notices = [features.notices(), features.outlier_notices(&setup.columns)].concat();
     notices.extend(skewed(features, &features.sample(ROWS, setup.options.seed)));
-    let empty = (0..features.table.rows()).filter(|&row| features.is_empty(row)).count();
-    if empty > 0 {
-        let message =
-            format!("{} had no value in any feature, and got no cluster", count(empty, "row"));
-        notices.push(Notice::new("empty-rows", message));
-    }
+    notices.extend(empty_rows(
+        (0..features.table.rows()).filter(|&row| features.is_empty(row)).count(),
+    ));
     notices
+}
+
+pub(crate) fn empty_rows(rows: usize) -> Option<Notice> {
+    let message = format!("{} had no value in any feature, and got no cluster", count(rows, "row"));
+    (rows > 0).then(|| Notice::new("empty-rows", message))
 }
 
 /// The method's own warnings in the user's terms, and those about the clusters.
@@ -38,39 +42,39 @@ pub(crate) fn of_fit(
     setup: &Setup,
     fit: &Fit,
     partition: &Partition,
+    sizes: &[usize],
     report: &Report,
 ) -> Result<Vec<Notice>> {
     let features = &setup.features;
-    let (mut notices, mut restated) = (Vec::new(), None);
+    let mut notices = Vec::new();
     for warning in &report.warnings {
         match warning {
-            Warning::EmptyRows(_) => {}
-            Warning::SingleColumn(index) => restated = Some(*index),
+            // Both are found here for every method.
+            Warning::EmptyRows(_) | Warning::SingleColumn(_) => {}
             Warning::NotConverged { .. } => {
                 notices.push(Notice::new(warning.code(), format!("{warning} with --max-iter")))
             }
             _ => notices.push(Notice::new(warning.code(), warning)),
         }
     }
-    notices.extend(tiny_clusters(features, partition));
-    if fit.k > 1 {
+    let mut weights = vec![0.0; fit.k];
+    partition
+        .labels()
+        .iter()
+        .enumerate()
+        .for_each(|(row, &label)| weights[label] += features.weight(row));
+    notices.extend(tiny_clusters(&weights, sizes));
+    if fit.k > 1 && sizes.iter().sum::<usize>() >= FEWEST_ROWS {
         let Sample { rows, cells } = setup.sample(ROWS)?;
         let labels: Vec<usize> = rows.iter().map(|&row| partition.labels()[row]).collect();
-        if !fit.method.takes_categories() && !features.is_intervals {
-            let find = || {
-                let packed = Rows::for_clusters(&cells.numbers.view().into(), 1)?;
-                let means = fit.centers()? - ArrayView1::from(packed.origin());
-                let means = Vec::from_iter(means.iter().copied());
-                single_column(
-                    &packed,
-                    &labels,
-                    (fit.k, &means),
-                    &Profile::of(&packed, cells.numbers.ncols())?,
-                )
-            };
-            restated = find().unwrap_or_default();
-        }
-        let restated = restated.map(|index| {
+        let find = || {
+            let (mixed, numeric) = (cells.mixed()?, cells.numbers.ncols());
+            let packed = Rows::for_clusters(&mixed.view().into(), 1)?;
+            let means = fit.centers()? - ArrayView1::from(&packed.origin()[..numeric]);
+            let means = Vec::from_iter(means.iter().copied());
+            single_column(&packed, &labels, (fit.k, &means), &Profile::of(&packed, numeric)?)
+        };
+        let restated = find().unwrap_or_default().map(|index| {
             format!(
                 "the clusters only restate column {:?}; --ignore it to see what the others show",
                 features.name(index)
@@ -97,7 +101,7 @@ fn sorted_values(number: &Number, rows: &[usize]) -> Vec<f64> {
 /// Amounts with a long upper tail, which a logarithm would mostly take away.
 fn skewed(features: &Features, rows: &[usize]) -> Option<Notice> {
     const SKEWED: f64 = 2.0;
-    const FEWEST_VALUES: usize = 30;
+
     let skewness = |values: Array1<f64>| {
         let centered = &values - values.mean().unwrap_or(0.0);
         centered.powi(3).sum() / values.len() as f64 / values.std(0.0).powi(3)
@@ -105,7 +109,7 @@ fn skewed(features: &Features, rows: &[usize]) -> Option<Notice> {
     let (mut amounts, mut signed) = (Vec::new(), Vec::new());
     for number in features.numeric.iter().filter(|_| !features.is_intervals) {
         let values = Array1::from(sorted_values(number, rows));
-        if values.len() >= FEWEST_VALUES {
+        if values.len() >= FEWEST_ROWS {
             // Clipped, so that a typo or two is no tail.
             let top = values[values.len() - 2 - values.len() / 100];
             let clipped = values.mapv(|value| value.min(top));
@@ -135,23 +139,17 @@ fn skewed(features: &Features, rows: &[usize]) -> Option<Notice> {
 }
 
 /// Clusters with under a twentieth of an even share of the weight.
-fn tiny_clusters(features: &Features, partition: &Partition) -> Option<Notice> {
-    let mut weights = vec![0.0; partition.k()];
-    partition
-        .labels()
-        .iter()
-        .enumerate()
-        .for_each(|(row, &label)| weights[label] += features.weight(row));
-    let least = weights.iter().sum::<f64>() / partition.k() as f64 / 20.0;
+pub(crate) fn tiny_clusters(weights: &[f64], sizes: &[usize]) -> Option<Notice> {
+    let least = weights.iter().sum::<f64>() / weights.len() as f64 / 20.0;
     let tiny: Vec<usize> = (0..weights.len())
         .filter(|&cluster| weights[cluster] > 0.0 && weights[cluster] < least)
         .collect();
-    let sizes = (!tiny.is_empty()).then(|| partition.sizes())?;
     let clusters = listed(
         tiny.iter().map(|&cluster| format!("cluster {cluster} ({})", count(sizes[cluster], "row"))),
     );
     let cure = "look at those rows for errors, or try --log on skewed amounts or a smaller k";
-    Some(Notice::new("tiny-cluster", format!("very few rows are in {clusters}; {cure}")))
+    (!tiny.is_empty())
+        .then(|| Notice::new("tiny-cluster", format!("very few rows are in {clusters}; {cure}")))
 }
 
 /// A message if the clusters divide the rows that have a column's code from those that have an amount.

@@ -117,15 +117,19 @@ impl Features<'_> {
             let rows: Vec<usize> =
                 (0..values.len()).filter(|&row| scale.is_outlier(values[row])).collect();
             let first = rows.first().map(|&row| self.table.place(row, column).line);
-            let message = format!(
-                "column {:?} has {} beyond 6 standard deviations{}, so it was capped at 3; \
-                 if such values are real, use --scale standard",
-                self.table.names()[column],
-                count(rows.len(), "value"),
-                first.map_or(String::new(), |line| format!(" (first on line {line})")),
-            );
-            Notice::new("outlier", message)
+            outlier_notice(&self.table.names()[column], rows.len(), first)
         });
         capped.collect()
     }
+}
+
+/// For a capped column with so many outlying `values`, the first of them on `line`.
+pub(crate) fn outlier_notice(column: &str, values: usize, line: Option<usize>) -> Notice {
+    let message = format!(
+        "column {column:?} has {} beyond 6 standard deviations{}, so it was capped at 3; \
+         if such values are real, use --scale standard",
+        count(values, "value"),
+        line.map_or(String::new(), |line| format!(" (first on line {line})")),
+    );
+    Notice::new("outlier", message)
 }

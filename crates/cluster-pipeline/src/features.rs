@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, ShapeBuilder};
 
 use crate::{
     Error, Result, Shaping,
-    added::earlier_results,
+    added::role_options,
     levels::recode,
     model::{Columns, Needs},
     shaping::{Shapes, Transform},
@@ -59,11 +59,9 @@ pub(crate) struct Features<'a> {
 
 impl<'a> Features<'a> {
     pub(crate) fn new(table: &'a Table, options: &RoleOptions, shaping: &Shaping) -> Result<Self> {
-        let mut options = options.clone();
-        // `score` expects an earlier result. Elsewhere, a lone `cluster` may be the user's own column.
-        let fewest = if options.labels.is_some() { 1 } else { 2 };
-        options.leave_out.extend(earlier_results(table, fewest));
-        let (roles, shapes) = shaping.resolve(table, options)?;
+        let (claims, shapes) = shaping.claim(table, role_options(table, options))?;
+        let (roles, mut shapes) = shapes.settle(table.roles(&claims)?);
+        shapes.emphasis = shaping.emphasis(table, &roles)?;
         Self::with_roles(table, roles, shapes)
     }
 
@@ -88,7 +86,25 @@ impl<'a> Features<'a> {
 
     /// The columns that a model knows, with its level codes. No column has a role.
     pub(crate) fn of_model(table: &'a Table, known: &Columns, needs: Needs) -> Result<Self> {
-        let columns = known.find(table, needs)?;
+        Self::known(table, known, &known.find(table, needs)?, Vec::new())
+    }
+
+    /// The same for some rows of the very table that `known` is of, which had these roles.
+    pub(crate) fn of_part(table: &'a Table, known: &Columns, roles: Vec<Role>) -> Result<Self> {
+        Self::known(
+            table,
+            known,
+            &Vec::from_iter(known.features().map(|(_, position, _)| position - 1)),
+            roles,
+        )
+    }
+
+    fn known(
+        table: &'a Table,
+        known: &Columns,
+        columns: &[usize],
+        roles: Vec<Role>,
+    ) -> Result<Self> {
         let (of_numbers, of_levels) = columns.split_at(known.numeric.len());
         let numeric = (known.numeric.iter().zip(of_numbers))
             .map(|(known, &column)| Number::read(table, column, known.transform.clone()));
@@ -97,7 +113,7 @@ impl<'a> Features<'a> {
         });
         let numeric = numeric.collect::<Result<_>>()?;
         let mut features =
-            Self::assemble(table, numeric, categorical.collect(), Vec::new(), Shapes::default())?;
+            Self::assemble(table, numeric, categorical.collect(), roles, Shapes::default())?;
         features.is_intervals = known.intervals;
         features.check_intervals().map(|()| features)
     }
@@ -246,7 +262,12 @@ impl<'a> Features<'a> {
 
     /// A seeded sample of at most `size` of the rows that take part in a fit, in order.
     pub(crate) fn sample(&self, size: usize, seed: u64) -> Vec<usize> {
-        draw((0..self.table.rows()).filter(|&row| self.weight(row) > 0.0).collect(), size, seed)
+        match &self.weights {
+            None => draw_indices(self.table.rows(), size, seed),
+            Some(weights) => {
+                draw((0..weights.len()).filter(|&row| weights[row] > 0.0).collect(), size, seed)
+            }
+        }
     }
 
     /// `x`, which has a row for each of the table's, with their weights.
@@ -264,10 +285,15 @@ impl<'a> Features<'a> {
 
 /// A seeded sample of at most `size` of `rows`, in their order.
 pub(crate) fn draw(rows: Vec<usize>, size: usize, seed: u64) -> Vec<usize> {
-    if rows.len() <= size {
-        return rows;
+    draw_indices(rows.len(), size, seed).into_iter().map(|index| rows[index]).collect()
+}
+
+/// A seeded sample of at most `size` of the numbers below `count`, in order.
+pub(crate) fn draw_indices(count: usize, size: usize, seed: u64) -> Vec<usize> {
+    if count <= size {
+        return (0..count).collect();
     }
-    let mut drawn = rand::seq::index::sample(&mut generator(seed), rows.len(), size).into_vec();
+    let mut drawn = rand::seq::index::sample(&mut generator(seed), count, size).into_vec();
     drawn.sort_unstable();
-    drawn.into_iter().map(|index| rows[index]).collect()
+    drawn
 }

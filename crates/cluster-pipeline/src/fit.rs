@@ -14,7 +14,7 @@ use crate::{
     features::Features,
     grades::grades,
     method::Runner,
-    model::{Fit, Settings, seen_by},
+    model::{Fit, seen_by},
     prepared::Prepared,
     profile,
     rows::{Part, flags},
@@ -47,7 +47,7 @@ pub fn fit(table: &Table, options: &FitOptions) -> Result<Clustering> {
     let began = Instant::now();
     let setup = Setup::new(Features::new(table, &options.roles, &options.shaping)?, options)?;
     let decision = choose::decide(&setup)?;
-    let (summary, part, fit) = fit_setup(&setup, decision, began)?;
+    let (summary, part, fit) = describe(&setup, decision, began, Learning::ToDo)?;
     let model = Model { missing: table.missing_marks().to_vec(), by: None, fits: vec![fit] };
     let mut rows = Assignments::new(&model, table.rows(), options.memberships);
     rows.add(part, None);
@@ -64,16 +64,24 @@ struct Outcome {
     notices: Vec<Notice>,
 }
 
-pub(crate) fn fit_setup(
+/// Whether the method has yet to run on the setup's rows, or has run on a stream that they are part of.
+pub(crate) enum Learning {
+    ToDo,
+    Done(Box<Fit>, Report),
+}
+
+/// The summary of a fit, the result for each row, and the model.
+pub(crate) fn describe(
     setup: &Setup,
     decision: Decision,
     began: Instant,
+    learning: Learning,
 ) -> Result<(Summary, Part, Fit)> {
     let (Setup { features, options, method, .. }, k) = (setup, decision.k);
     let Outcome { mut fit, mut part, report, fitted_at, scores, notices } = match options.precision
     {
-        Precision::F32 => run::<f32>(setup, k)?,
-        Precision::F64 => run::<f64>(setup, k)?,
+        Precision::F32 => run::<f32>(setup, k, learning)?,
+        Precision::F64 => run::<f64>(setup, k, learning)?,
     };
     fit.grades = grades(features, &options.rank, &part.partition)?;
     part.grades = fit.grades.clone();
@@ -92,7 +100,7 @@ pub(crate) fn fit_setup(
         doubts::of_columns(setup),
         decision.notices,
         Vec::from_iter((has_structure == Some(false)).then(structure::notice)),
-        doubts::of_fit(setup, &fit, &part.partition, &report)?,
+        doubts::of_fit(setup, &fit, &part.partition, &sizes, &report)?,
         notices,
     ];
     let mut columns = features.summaries();
@@ -136,44 +144,47 @@ pub(crate) fn fit_setup(
     Ok((summary, part, fit))
 }
 
-fn run<T: Float>(setup: &Setup, k: usize) -> Result<Outcome> {
-    let Setup { features, options, method, columns, .. } = setup;
-    let (rows, start) = (setup.prepare::<T>()?, setup.start()?);
-    let runner = Runner { setup, method: *method, stage: options.watcher.stage("fitting", None)? };
-    let learn = || {
-        let mahalanobis = runner.learn_metric(&rows, k, start.as_ref())?;
-        let seen = seen_by(*method, columns, mahalanobis.as_ref(), &rows)?;
-        let start =
-            start.as_ref().map(|start| seen_by(*method, columns, mahalanobis.as_ref(), start));
-        let Fitted { model, partition, report } =
-            runner.run(&seen, k, start.transpose()?.as_deref())?;
-        let scores_memberships = model.fuzziness().is_some() && options.scores != Scoring::None;
-        let memberships = (options.memberships || scores_memberships)
-            .then(|| model.memberships(&seen, &partition));
-        let memberships = memberships.transpose()?;
-        let mut fit = Fit {
-            cohort: None,
-            method: *method,
-            k,
-            settings: Settings::new(options, setup.scaling),
-            columns: columns.clone(),
-            grades: Vec::new(),
-            prototypes: Vec::new(),
-            weights: Default::default(),
-            mahalanobis,
-            fitted: model,
-        };
-        fit.describe()?;
-        let part =
-            Part { partition, flags: flags(features, &fit), memberships, grades: Vec::new() };
-        Ok::<_, cluster_threeway::Error>((fit, part, report))
+fn run<T: Float>(setup: &Setup, k: usize, learning: Learning) -> Result<Outcome> {
+    let (Setup { features, options, columns, .. }, rows) = (setup, setup.prepare::<T>()?);
+    let (fit, mut part, report) = match learning {
+        Learning::ToDo => learn(setup, &rows, k)?,
+        Learning::Done(fit, report) => {
+            let part = fit.assign(features, needs_memberships(&fit, options))?;
+            (*fit, part, report)
+        }
     };
-    let (fit, mut part, report) = learn().map_err(|error| features.explain(error))?;
     let fitted_at = Instant::now();
     options.watcher.stage("scoring", None)?;
     let (scores, notices) = score(setup, &columns.weigh(&rows), &fit, &part)?;
     part.memberships = part.memberships.filter(|_| options.memberships);
     Ok(Outcome { fit, part, report, fitted_at, scores, notices })
+}
+
+fn needs_memberships(fit: &Fit, options: &FitOptions) -> bool {
+    options.memberships || fit.fitted.fuzziness().is_some() && options.scores != Scoring::None
+}
+
+fn learn<T: Float>(setup: &Setup, rows: &Prepared<T>, k: usize) -> Result<(Fit, Part, Report)> {
+    let (Setup { features, options, method, columns, .. }, start) = (setup, setup.start()?);
+    let runner = Runner { setup, method: *method, stage: options.watcher.stage("fitting", None)? };
+    let learn = || {
+        let mahalanobis = runner.learn_metric(rows, k, start.as_ref())?;
+        let seen = seen_by(*method, columns, mahalanobis.as_ref(), rows)?;
+        let start =
+            start.as_ref().map(|start| seen_by(*method, columns, mahalanobis.as_ref(), start));
+        let Fitted { model, partition, report } =
+            runner.run(&seen, k, start.transpose()?.as_deref())?;
+        let fit = Fit::new(setup, k, mahalanobis, model)?;
+        let memberships =
+            needs_memberships(&fit, options).then(|| fit.fitted.memberships(&seen, &partition));
+        let (flags, memberships) = (flags(features, &fit), memberships.transpose()?);
+        Ok::<_, cluster_threeway::Error>((
+            fit,
+            Part { partition, flags, memberships, grades: Vec::new() },
+            report,
+        ))
+    };
+    learn().map_err(|error| features.explain(error))
 }
 
 /// Every score that applies, and for three-way clustering its k-means yardstick.

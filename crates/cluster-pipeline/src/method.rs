@@ -1,13 +1,20 @@
 //! Choosing a method, and turning options into its settings.
 
-use cluster_core::{Fitted, Float, Mahalanobis, Scaling};
+use std::sync::Arc;
+
+use cluster_core::{Fitted, Float, Mahalanobis, Report, Scaling, Stream, Streamed};
 use cluster_fuzzy::{DiWifcm, Fkp, FuzzyCMeans, KPrototypes, NeighborIntervals, Prototypes, Wfkp};
 use cluster_kmeans::{KMeans, Start};
 use cluster_threeway::{Columns, ThreeWay};
 
 use crate::{
-    Distance, Error, FitOptions, Method, Preset, Result, features::Features, model::Learned,
-    prepared::Prepared, progress::Stage, setup::Setup,
+    Distance, Error, FitOptions, Method, Preset, Result,
+    features::Features,
+    model::{Fit, Learned, seen_by},
+    prepared::Prepared,
+    progress::Stage,
+    setup::Setup,
+    stream::Scaled,
 };
 
 impl Preset {
@@ -164,42 +171,96 @@ impl Runner<'_> {
     ) -> cluster_threeway::Result<Fitted<Learned>> {
         let observer = |_| self.stage.iteration();
         let input = rows.input().observe(&observer);
+        Ok(match self.settings(options, k, start) {
+            Settings::Kmeans(settings) => keep(settings.fit(input)?, Learned::Kmeans),
+            Settings::ThreeWay(settings) => keep(settings.fit(input)?, Learned::ThreeWay),
+            Settings::Fuzzy(settings) => keep(settings.fit(input)?, Learned::Fuzzy),
+            Settings::DiWifcm(settings) => keep(settings.fit(input)?, Learned::DiWifcm),
+            Settings::Prototypes(settings) => {
+                keep(settings.fit(rows.mixed()?.input_like(&input))?, prototypes)
+            }
+        })
+    }
+
+    /// Fits rows that are kept in a file.
+    pub(crate) fn fit_stream<T: Float>(
+        &self,
+        rows: Arc<Scaled>,
+        k: usize,
+    ) -> Result<(Fit, Report)> {
+        fn parts<M>(streamed: Streamed<M>, wrap: fn(M) -> Learned) -> (Learned, Report) {
+            (wrap(streamed.model), streamed.report)
+        }
+        let (Setup { options, columns, features, .. }, start) = (self.setup, self.setup.start()?);
+        let observer = |_| self.stage.iteration();
+        let rows = &Stream::<T>::new(rows).observe(&observer);
+        let fit = || {
+            let start = start
+                .as_ref()
+                .map(|start| seen_by(self.method, columns, None, start))
+                .transpose()?;
+            let (learned, report) = match self.settings(options, k, start.as_deref()) {
+                Settings::Kmeans(settings) => parts(settings.fit_stream(rows)?, Learned::Kmeans),
+                Settings::ThreeWay(settings) => {
+                    parts(settings.fit_stream(rows)?, Learned::ThreeWay)
+                }
+                Settings::Fuzzy(settings) => parts(settings.fit_stream(rows)?, Learned::Fuzzy),
+                Settings::Prototypes(settings) => {
+                    parts(settings.fit_stream(rows, columns.numeric.len())?, prototypes)
+                }
+                Settings::DiWifcm(_) => {
+                    Err(cluster_core::Error::Read("di-wifcm needs every row in memory".into()))?
+                }
+            };
+            Ok::<_, cluster_threeway::Error>((Fit::new(self.setup, k, None, learned)?, report))
+        };
+        fit().map_err(|error| features.explain(error))
+    }
+
+    fn settings(&self, options: &FitOptions, k: usize, start: Option<&Prepared<f64>>) -> Settings {
         let mixed = |settings: Prototypes| {
-            let settings = settings
-                .set(options.fuzziness, Prototypes::fuzziness)
-                .set(options.gamma, Prototypes::gamma)
-                .set(self.setup.columns.emphasis(), Prototypes::column_weights);
-            let fitted = settings.fit(rows.mixed()?.input_like(&input))?;
-            Ok(keep(fitted, |model| Learned::Prototypes(model.into())))
+            Settings::Prototypes(
+                settings
+                    .set(options.fuzziness, Prototypes::fuzziness)
+                    .set(options.gamma, Prototypes::gamma)
+                    .set(self.setup.columns.emphasis(), Prototypes::column_weights),
+            )
         };
         match self.method {
-            Method::Kmeans => {
-                Ok(keep(settings!(KMeans, KMeans, k, start, options).fit(input)?, Learned::Kmeans))
-            }
-            Method::ThreeWay => {
-                let settings = settings!(ThreeWay, ThreeWay, k, start, options)
+            Method::Kmeans => Settings::Kmeans(settings!(KMeans, KMeans, k, start, options)),
+            Method::ThreeWay => Settings::ThreeWay(
+                settings!(ThreeWay, ThreeWay, k, start, options)
                     .set(options.runs, ThreeWay::runs)
                     .set(options.attributes.map(Columns::Share), ThreeWay::columns)
-                    .set(options.core, ThreeWay::core);
-                Ok(keep(settings.fit(input)?, Learned::ThreeWay))
-            }
-            Method::Fcm | Method::Ifcm => {
-                let settings = settings!(FuzzyCMeans, FuzzyCMeans, k, start, options)
+                    .set(options.core, ThreeWay::core),
+            ),
+            Method::Fcm | Method::Ifcm => Settings::Fuzzy(
+                settings!(FuzzyCMeans, FuzzyCMeans, k, start, options)
                     .set(options.fuzziness, FuzzyCMeans::fuzziness)
-                    .set(options.missing_strategy, FuzzyCMeans::strategy);
-                Ok(keep(settings.fit(input)?, Learned::Fuzzy))
-            }
-            Method::DiWifcm => {
-                let settings = settings!(DiWifcm, DiWifcm, k, start, options)
+                    .set(options.missing_strategy, FuzzyCMeans::strategy),
+            ),
+            Method::DiWifcm => Settings::DiWifcm(
+                settings!(DiWifcm, DiWifcm, k, start, options)
                     .set(options.fuzziness, DiWifcm::fuzziness)
-                    .intervals(options.preset.intervals(options.neighbors));
-                Ok(keep(settings.fit(input)?, Learned::DiWifcm))
-            }
+                    .intervals(options.preset.intervals(options.neighbors)),
+            ),
             Method::Kprototypes => mixed(settings!(KPrototypes, Prototypes, k, start, options)),
             Method::Fkp => mixed(settings!(Fkp, Prototypes, k, start, options)),
             Method::Wfkp => mixed(settings!(Wfkp, Prototypes, k, start, options)),
         }
     }
+}
+
+enum Settings {
+    Kmeans(KMeans),
+    ThreeWay(ThreeWay),
+    Fuzzy(FuzzyCMeans),
+    DiWifcm(DiWifcm),
+    Prototypes(Prototypes),
+}
+
+fn prototypes(model: cluster_fuzzy::PrototypeModel) -> Learned {
+    Learned::Prototypes(model.into())
 }
 
 fn keep<M>(

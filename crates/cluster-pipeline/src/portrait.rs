@@ -33,7 +33,7 @@ impl Clustering {
         let labelled = (0..table.rows()).filter(|&row| self.rows.label(row).is_some());
         let mut rows = draw(labelled.collect(), size, self.summary.seed);
         let typical = self.summary.profiles.iter().flat_map(|profile| &profile.typical_rows);
-        rows.extend(typical.take(size).map(|row| row - 1));
+        rows.extend(typical.take(size).map(|&number| self.rows.numbered(number)));
         rows.sort_unstable();
         rows.dedup();
         let labels: Vec<usize> = rows.iter().filter_map(|&row| self.rows.label(row)).collect();

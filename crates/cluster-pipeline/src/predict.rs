@@ -17,9 +17,6 @@ use crate::{
     text::{count, figure},
 };
 
-/// The text that is read at a time.
-const BATCH_BYTES: usize = 16 << 20;
-
 /// How to apply a model.
 #[derive(Debug, Clone, Default)]
 pub struct PredictOptions {
@@ -59,7 +56,8 @@ pub fn predict(
 ) -> Result<Prediction> {
     let stage = options.watcher.stage("assigning rows", None)?;
     // Memberships can take far more room than the text that they come from.
-    let batch_bytes = BATCH_BYTES / if options.memberships { model.k().div_ceil(8) } else { 1 };
+    let batch_bytes = crate::dataset::batch_bytes(&options.reading)
+        / if options.memberships { model.k().div_ceil(8) } else { 1 };
     let batches = Batches::open(sources, &model.reading(&options.reading), batch_bytes)?;
     let mut writer = to.map(Writer::create).transpose()?;
     let mut predictor = Predictor::new(model);

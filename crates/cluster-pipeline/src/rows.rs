@@ -114,6 +114,8 @@ pub struct Assignments {
     pub(crate) parts: Vec<Part>,
     /// With cohorts: each row's part, if it has one, and its row there.
     places: Option<Vec<Option<(usize, usize)>>>,
+    /// If these are of a sample of a streamed table: which of its rows.
+    pub(crate) sampled: Option<Vec<usize>>,
 }
 
 /// What was decided about one row.
@@ -165,7 +167,7 @@ impl Assignments {
     pub(crate) fn new(model: &Model, rows: usize, has_memberships: bool) -> Self {
         let (k, has_grades) = (model.k(), !model.fits[0].grades.is_empty());
         let places = model.by.as_ref().map(|_| vec![None; rows]);
-        Self { rows, k, has_grades, has_memberships, parts: Vec::new(), places }
+        Self { rows, k, has_grades, has_memberships, parts: Vec::new(), places, sampled: None }
     }
 
     /// Adds the results of a cohort's `members`, or else of all rows.
@@ -181,6 +183,18 @@ impl Assignments {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// The number that users know a row by: from 1, and within the whole table if these are of a sample.
+    pub fn number(&self, row: usize) -> usize {
+        self.sampled.as_ref().map_or(row, |rows| rows[row]) + 1
+    }
+
+    /// The row that has this [number](Self::number).
+    pub fn numbered(&self, number: usize) -> usize {
+        self.sampled
+            .as_ref()
+            .map_or(number - 1, |rows| rows.partition_point(|row| row + 1 < number))
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// `fast` scoring takes the silhouette of at most this many rows.
-const SILHOUETTE_ROWS: usize = 20_000;
+pub(crate) const SILHOUETTE_ROWS: usize = 20_000;
 
 /// The scores of labels that a table already holds.
 #[derive(Debug, Clone, Serialize)]

@@ -88,16 +88,31 @@ pub(crate) struct Shapes {
     pub(crate) emphasis: HashMap<usize, f64>,
 }
 
+fn is_feature(role: &Role) -> bool {
+    matches!(role.kind, RoleKind::Numeric | RoleKind::Categorical)
+}
+
+impl Shapes {
+    /// Takes the roles that [`Shaping::claim`] led to, and makes each transformed feature numeric.
+    pub(crate) fn settle(mut self, mut roles: Vec<Role>) -> (Vec<Role>, Self) {
+        self.transforms.retain(|&column, _| is_feature(&roles[column]));
+        for (&column, transform) in &self.transforms {
+            let reason = format!("named by {}", flag(transform));
+            roles[column] = Role { kind: RoleKind::Numeric, reason, hint: None };
+        }
+        (roles, self)
+    }
+}
+
 impl Shaping {
-    /// The role of each column, and its shape.
-    pub(crate) fn resolve(
+    /// `options` with the transformed columns named as features, and their transforms.
+    pub(crate) fn claim(
         &self,
         table: &Table,
         mut options: RoleOptions,
-    ) -> Result<(Vec<Role>, Shapes)> {
-        let mut shapes =
-            Shapes { transforms: self.transforms(table, &options)?, ..Shapes::default() };
-        for (&column, transform) in &shapes.transforms {
+    ) -> Result<(RoleOptions, Shapes)> {
+        let transforms = self.transforms(table, &options)?;
+        for (&column, transform) in &transforms {
             // Ordered levels are text until they have been ranked.
             let named = if *transform == Transform::Log {
                 &mut options.numeric
@@ -106,14 +121,12 @@ impl Shaping {
             };
             named.push(table.names()[column].clone());
         }
-        let mut roles = table.roles(&options)?;
-        let is_feature =
-            |role: &Role| matches!(role.kind, RoleKind::Numeric | RoleKind::Categorical);
-        shapes.transforms.retain(|&column, _| is_feature(&roles[column]));
-        for (&column, transform) in &shapes.transforms {
-            let reason = format!("named by {}", flag(transform));
-            roles[column] = Role { kind: RoleKind::Numeric, reason, hint: None };
-        }
+        Ok((options, Shapes { transforms, ..Shapes::default() }))
+    }
+
+    /// The weight of each column that was given one.
+    pub(crate) fn emphasis(&self, table: &Table, roles: &[Role]) -> Result<HashMap<usize, f64>> {
+        let mut emphasis = HashMap::new();
         for (list, weight) in &self.column_weights {
             if !(1e-6..=1e6).contains(weight) {
                 return Err(Error::Usage(format!(
@@ -129,10 +142,10 @@ impl Shaping {
                          drop its weight, or keep it with --numeric or --categorical"
                     )));
                 }
-                shapes.emphasis.insert(column, *weight);
+                emphasis.insert(column, *weight);
             }
         }
-        Ok((roles, shapes))
+        Ok(emphasis)
     }
 
     fn transforms(

@@ -132,11 +132,14 @@ impl Test<'_> {
         let distinct = distinct_rows(cells, MOST_CLUSTERS)?;
         'counts: for &k in self.counts.iter().filter(|&&k| k <= distinct) {
             let own = self.log_objective(cells, k)?;
+            let (mut lead, mut deviation) = (f64::INFINITY, 0.0_f64);
             for tables in references {
                 let logs = tables.par_iter().map(|table| self.log_objective(table, k));
                 let logs = Array1::from(logs.collect::<cluster_core::Result<Vec<f64>>>()?);
-                let lead = logs.sum() / logs.len() as f64 - own;
-                if !(lead > margin && lead > 3.0 * logs.std(1.0)) {
+                lead = lead.min(logs.sum() / logs.len() as f64 - own);
+                // Ten tables can agree by chance, so the larger deviation of the kinds counts.
+                deviation = deviation.max(logs.std(1.0));
+                if lead <= margin.max(3.0 * deviation) {
                     continue 'counts;
                 }
             }

@@ -67,6 +67,14 @@ pub struct Summary {
     pub telling_columns: Vec<String>,
 }
 
+impl Summary {
+    /// Makes the typical rows count within a table of which the fit saw these `rows`.
+    pub(crate) fn renumber_rows(&mut self, rows: &[usize]) {
+        let typical = self.profiles.iter_mut().flat_map(|profile| &mut profile.typical_rows);
+        typical.for_each(|number| *number = rows[*number - 1] + 1);
+    }
+}
+
 impl AsMut<Vec<Notice>> for Summary {
     fn as_mut(&mut self) -> &mut Vec<Notice> {
         &mut self.warnings

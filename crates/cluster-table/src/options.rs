@@ -26,7 +26,8 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    pub(crate) fn budget(&self) -> u64 {
+    /// [`memory`](Self::memory), or its default.
+    pub fn budget(&self) -> u64 {
         self.memory.unwrap_or(DEFAULT_MEMORY)
     }
 }

@@ -85,6 +85,13 @@ impl Part {
         }
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        match &self.body {
+            Body::Text(rows) => rows.span(),
+            Body::Typed(typed) => 16 * typed.len() * self.positions.len(),
+        }
+    }
+
     pub(crate) fn line(&self, row: usize) -> usize {
         match &self.body {
             Body::Text(rows) => rows.line(row),

@@ -76,9 +76,26 @@ impl fmt::Display for RoleKind {
 }
 
 impl Role {
-    fn new(kind: RoleKind, reason: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: RoleKind, reason: impl Into<String>) -> Self {
         Self { kind, reason: reason.into(), hint: None }
     }
+}
+
+pub(crate) const CONSTANT: &str = "constant";
+pub(crate) const NO_VALUES: &str = "no values";
+pub(crate) const NUMBERS: &str = "every value is a number";
+
+pub(crate) fn text_role(levels: usize) -> Role {
+    Role::new(RoleKind::Categorical, format!("text with {}", count(levels, "level")))
+}
+
+/// Why text is no feature, by its number of levels and of cells that are `present` in so many rows.
+pub(crate) fn unfit_text(levels: usize, present: usize, rows: usize) -> Option<String> {
+    if present * 5 < rows {
+        return Some("text that is over 80% empty".into());
+    }
+    (levels > 20 && present < levels * 2)
+        .then(|| format!("an identifier: {levels} different values in {present} cells"))
 }
 
 /// A role, and the option that asks for it.
@@ -157,9 +174,7 @@ impl Table {
     fn infer(&self, column: usize, wanted: bool) -> Result<Role, Error> {
         match self.columns[column].declared {
             Declared::Unfit(reason) if !wanted => Ok(Role::new(RoleKind::Ignored, reason)),
-            _ if self.missing(column) == self.rows() => {
-                Ok(Role::new(RoleKind::Ignored, "no values"))
-            }
+            _ if self.missing(column) == self.rows() => Ok(Role::new(RoleKind::Ignored, NO_VALUES)),
             Declared::Dates if !wanted => Ok(Role::new(RoleKind::Ignored, "dates")),
             _ if self.columns[column].is_text() => self.infer_from_text(column, wanted),
             _ => Ok(self.infer_from_numbers(column, wanted)),
@@ -171,7 +186,7 @@ impl Table {
         let unfit = if wanted || self.columns[column].tally.first_infinite.is_some() {
             None
         } else if looks::distinct(values, 1) == 1 {
-            Some("constant")
+            Some(CONSTANT)
         } else if looks::is_numbered_date(name, values) {
             Some("dates")
         } else if looks::is_counter(values) {
@@ -190,7 +205,7 @@ impl Table {
                 self.argument(column)
             )
         });
-        Role { hint, ..Role::new(RoleKind::Numeric, "every value is a number") }
+        Role { hint, ..Role::new(RoleKind::Numeric, NUMBERS) }
     }
 
     fn infer_from_text(&self, column: usize, wanted: bool) -> Result<Role, Error> {
@@ -216,22 +231,20 @@ impl Table {
         let unfit = if wanted {
             None
         } else if names.len() == 1 {
-            Some("constant".into())
+            Some(CONSTANT.into())
         } else if declared != Declared::Categories && nearly_all(looks::is_date) {
             Some("dates".into())
-        } else if present * 5 < self.rows() && present * 5 < self.filled_rows() {
-            Some("text that is over 80% empty".into())
-        } else if names.len() > 20 && present < names.len() * 2 {
-            Some(format!("an identifier: {} different values in {present} cells", names.len()))
         } else {
-            None
+            // Counting the filled rows takes a pass, which only a sparse column calls for.
+            unfit_text(
+                names.len(),
+                present,
+                if present * 5 < self.rows() { self.filled_rows() } else { self.rows() },
+            )
         };
         let role = match unfit {
             Some(reason) => Role::new(RoleKind::Ignored, reason),
-            None => Role::new(
-                RoleKind::Categorical,
-                format!("text with {}", count(names.len(), "level")),
-            ),
+            None => text_role(names.len()),
         };
         Ok(Role { hint: self.numbers_in_disguise(column, names), ..role })
     }

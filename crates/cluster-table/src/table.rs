@@ -184,6 +184,26 @@ impl Table {
         Self { source_name: self.source_name.clone(), ..table }
     }
 
+    /// Joins the [`Batches`](crate::Batches) of some files into the table of them all.
+    ///
+    /// # Panics
+    ///
+    /// If there is none.
+    pub fn concat(batches: Vec<Self>) -> Self {
+        let mut files: Vec<String> =
+            batches.iter().map(|batch| batch.source_name.clone()).collect();
+        files.dedup();
+        let mut batches = batches.into_iter();
+        let mut table = batches.next().expect("a table has at least one row");
+        batches.for_each(|batch| table.append(batch));
+        Self { source_name: name_of_all(files), text_levels: OnceLock::new(), ..table }
+    }
+
+    /// About how much memory its cells take as they were typed.
+    pub fn bytes(&self) -> usize {
+        self.parts.iter().map(Part::bytes).sum()
+    }
+
     /// The number of rows of data.
     pub fn rows(&self) -> usize {
         self.ends[self.ends.len() - 1]

@@ -4,7 +4,7 @@ use cluster_core::{
     Error as CoreError, Float,
     engine::RowSource,
     random::{Generator, generator},
-    rows::Rows,
+    rows::{Block, Rows},
 };
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ impl Columns {
         seed: u64,
         random: &mut Generator,
     ) -> Result<(Vec<usize>, Rows<T>)> {
-        let (width, order) = (rows.columns(), content_order(rows));
+        let (width, order) = (rows.columns(), content_order(&*rows.block(0)?));
         let draw = |count: usize, random: &mut Generator| {
             rand::seq::index::sample(random, width, count)
                 .iter()
@@ -111,15 +111,14 @@ impl Columns {
 
 /// The columns sorted by how their first rows rise and fall. Draws go through this order, so that
 /// moving, renaming or rescaling a column does not change which runs get it.
-fn content_order<T: Float>(rows: &Rows<T>) -> Vec<usize> {
-    let block = &rows.blocks()[0];
-    let mut steps = vec![Vec::new(); rows.columns()];
+fn content_order<T: Float>(block: &Block<T>) -> Vec<usize> {
+    let mut steps = vec![Vec::new(); block.columns()];
     for row in 1..block.rows().min(256) {
         for (steps, (cell, above)) in steps.iter_mut().zip(block.row(row).zip(block.row(row - 1))) {
             steps.push(cell.partial_cmp(&above));
         }
     }
-    let mut order: Vec<usize> = (0..rows.columns()).collect();
+    let mut order: Vec<usize> = (0..block.columns()).collect();
     order.sort_by_key(|&column| &steps[column]);
     order
 }

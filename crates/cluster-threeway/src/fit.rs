@@ -1,7 +1,7 @@
 //! The course of a fit: run, align, count, and repair what the vote left empty.
 
 use cluster_core::{
-    Fitted, Float, Input, Observer, Warning,
+    Fitted, Float, Input, Observer, Stream, Streamed, Warning,
     assign::Centers,
     engine::{Merge, RowSource, Trace, in_pool, tasks},
     margin::CORE_MARGIN,
@@ -31,43 +31,44 @@ impl ThreeWay {
         input: impl Into<Input<'a, T>>,
     ) -> Result<Fitted<ThreeWayModel>> {
         let input = input.into();
-        in_pool(|| {
-            let rows = Rows::for_clusters(&input, self.k)?;
-            let (mut ensemble, trace) = self.ensemble(&rows, input.observer)?;
-            let centers = Centers::new(rows.origin(), &means(&mut ensemble, &rows)?);
-            // The least finite number, since JSON has no infinity.
-            let margin = if self.margins { CORE_MARGIN } else { f64::MIN };
-            let rule = Standing { share: self.core, margin };
-            let mut model = ThreeWayModel {
-                ensemble,
-                centers,
-                core: vec![rule; self.k],
-                margins: self.margins,
-            };
+        in_pool(|| self.fit_rows(&input, &Rows::for_clusters(&input, self.k)?))
+    }
 
-            let mut assigned = model.assign(&input, Some(&rows))?;
-            let mut has_core = vec![false; self.k];
-            let (labels, core) = (assigned.partition.labels(), assigned.partition.core());
-            for (row, (&label, &core)) in labels.iter().zip(core).enumerate() {
-                has_core[label] |= core && input.weight(row) > 0.0;
-            }
-            if has_core.contains(&false) {
-                repair_cores(&mut model, &rows)?;
-                assigned = model.assign(&input, Some(&rows))?;
-            }
+    /// Fits rows that do not fit in memory.
+    pub fn fit_stream<T: Float>(&self, stream: &Stream<T>) -> Result<Streamed<ThreeWayModel>> {
+        stream.fit(self.k, |input, rows| self.fit_rows(input, rows))
+    }
 
-            let keep_order = matches!(self.start, Start::Given(_));
-            let (partition, mut report) =
-                assigned.conclude(&input, &mut model.centers, keep_order, trace)?;
-            let numbering = &model.centers.numbering;
-            let repaired = numbering.select(|cluster| model.ensemble.claims[cluster].is_some());
-            let weak = numbering.select(|cluster| model.core[cluster] != rule);
-            report
-                .warnings
-                .extend((!repaired.is_empty()).then_some(Warning::RepairedClusters(repaired)));
-            report.warnings.extend((!weak.is_empty()).then_some(Warning::WeakCores(weak)));
-            Ok(Fitted { model, partition, report })
-        })
+    fn fit_rows<T: Float>(
+        &self,
+        input: &Input<T>,
+        rows: &Rows<T>,
+    ) -> Result<Fitted<ThreeWayModel>> {
+        let (mut ensemble, trace) = self.ensemble(rows, input.observer)?;
+        let centers = Centers::new(rows.origin(), &means(&mut ensemble, rows)?);
+        // The least finite number, since JSON has no infinity.
+        let margin = if self.margins { CORE_MARGIN } else { f64::MIN };
+        let rule = Standing { share: self.core, margin };
+        let mut model =
+            ThreeWayModel { ensemble, centers, core: vec![rule; self.k], margins: self.margins };
+
+        let mut assigned = model.assign(input, Some(rows))?;
+        if !assigned.has_every_core(input) {
+            repair_cores(&mut model, rows)?;
+            assigned = model.assign(input, Some(rows))?;
+        }
+
+        let keep_order = matches!(self.start, Start::Given(_));
+        let (partition, mut report) =
+            assigned.conclude(input, &mut model.centers, keep_order, trace)?;
+        let numbering = &model.centers.numbering;
+        let repaired = numbering.select(|cluster| model.ensemble.claims[cluster].is_some());
+        let weak = numbering.select(|cluster| model.core[cluster] != rule);
+        report
+            .warnings
+            .extend((!repaired.is_empty()).then_some(Warning::RepairedClusters(repaired)));
+        report.warnings.extend((!weak.is_empty()).then_some(Warning::WeakCores(weak)));
+        Ok(Fitted { model, partition, report })
     }
 
     /// The aligned runs, and the trace of the longest.
@@ -77,7 +78,7 @@ impl ThreeWay {
             // Checked whole, so that an error names the caller's columns and not a run's.
             rows.localize(centers.view(), self.k)?;
         }
-        let sample = if self.n_init > 1 {
+        let sample = if self.n_init > 1 || rows.is_streamed() {
             search_sample(rows, self.k, Measure::Squared, self.seed)?
         } else {
             None
@@ -87,7 +88,7 @@ impl ThreeWay {
             let (columns, seen) =
                 self.columns.choose(rows, self.k, number, self.seed, &mut random)?;
             let kmeans = self.member(&columns, random.random());
-            let run = match &sample {
+            let run = match sample.as_ref().filter(|_| !matches!(self.start, Start::Given(_))) {
                 None => kmeans.search(&seen, observer)?,
                 Some(sample) => {
                     let start = kmeans.search(&sample.select(&columns), observer)?;

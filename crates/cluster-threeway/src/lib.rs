@@ -25,8 +25,8 @@ mod settings;
 mod vote;
 
 pub use cluster_core::{
-    Error as CoreError, Fitted, Float, Input, Partition, Progress, Report, Scaler, Scaling,
-    Warning, ndarray,
+    Error as CoreError, Fitted, Float, Input, Partition, Progress, Report, RowReader, Scaler,
+    Scaling, Stream, Streamed, Warning, ndarray,
 };
 pub use cluster_kmeans::Start;
 pub use cluster_metrics::Matching;

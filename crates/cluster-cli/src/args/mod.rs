@@ -133,7 +133,7 @@ pub(crate) struct Files {
     /// A workbook's sheet, by name or position [default: the first with a table]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     sheet: Option<String>,
-    /// The most that a packed file may unpack to, such as 256M [default: 2G]
+    /// Past this size, such as 256M, fit streams the rows; a packed file may not unpack to more [default: 2G]
     #[arg(long, value_name = "SIZE", help_heading = "Reading")]
     #[arg(value_parser = |size: &str| parse_size::Config::new().with_binary().parse_size(size))]
     memory: Option<u64>,

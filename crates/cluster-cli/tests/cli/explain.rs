@@ -25,7 +25,7 @@ fn slices_of_a_round_blob_are_less_stable_than_real_groups() {
     scratch.write(
         "t.csv",
         &drawn("x,y", 400, false, |row, x, y| {
-            format!("{},{y}", if row < 300 { x } else { 50.0 + x / 10.0 })
+            if row < 300 { format!("{x},{y}") } else { format!("{},{}", 50.0 + x / 10.0, y / 10.0) }
         }),
     );
     let result = scratch.json("fit t.csv -k 5 --method kmeans --scale none");

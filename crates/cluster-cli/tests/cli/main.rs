@@ -10,6 +10,7 @@ mod mixed;
 mod models;
 mod report;
 mod score;
+mod stream;
 
 use std::{
     fs,

@@ -10,7 +10,9 @@ impl<T: Float> Rows<T> {
     pub fn distinct(&self, limit: usize) -> usize {
         let mut seen: HashSet<Vec<u64>> = HashSet::new();
         let mut bits = Vec::new();
-        for block in &self.blocks {
+        for index in 0..self.count().div_ceil(super::BLOCK) {
+            // A stream that cannot be read says so on the next pass.
+            let Ok(block) = self.block(index) else { return limit };
             for row in (0..block.rows()).filter(|&row| block.weight(row) > 0.0) {
                 bits.clear();
                 bits.extend(block.row_key(row));

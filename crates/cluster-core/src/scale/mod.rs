@@ -6,7 +6,8 @@ mod tests;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ShapeBuilder};
 use rayon::prelude::*;
-use sample::Sample;
+pub use sample::Cells;
+use sample::{Sample, cells_of};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -69,12 +70,19 @@ impl ColumnScale {
         Self { center, spread: if spread > 0.0 { spread } else { 1.0 }, capped: false }
     }
 
-    fn fit(scaling: Scaling, mut sample: Sample) -> Self {
+    /// Learns the scale of a column that need not be in memory. `None` if its values span more than an
+    /// `f64` can hold.
+    pub fn fit(scaling: Scaling, cells: Cells) -> Option<Self> {
+        let Some(sample) = Sample::of(cells) else { return Some(Self::IDENTITY) };
+        (sample.high - sample.low).is_finite().then(|| Self::of(scaling, &sample))
+    }
+
+    fn of(scaling: Scaling, sample: &Sample) -> Self {
         let (low, high) = (sample.low, sample.high);
         match scaling {
             Scaling::None => Self::IDENTITY,
             Scaling::MinMax => Self::new(low, high - low),
-            Scaling::Auto if sample.is_two_valued() => {
+            Scaling::Auto if sample.is_two_valued => {
                 Self::new(low + (high - low) / 2.0, (high - low) / 2.0)
             }
             Scaling::Standard | Scaling::Auto => {
@@ -86,7 +94,7 @@ impl ColumnScale {
                 // Under 100 rows the 99th percentile is the outlier itself.
                 let (inner_low, inner_high) = sample.range_within(mean - reach, mean + reach);
                 let clip = |value: f64| value.max(inner_low).min(inner_high);
-                let (low, high) = (clip(sample.quantile(0.01)), clip(sample.quantile(0.99)));
+                let [low, high] = sample.quantiles([0.01, 0.99]).map(clip);
                 let (mean, clipped) = sample.moments(low, high);
                 Self {
                     capped: true,
@@ -94,9 +102,10 @@ impl ColumnScale {
                 }
             }
             Scaling::Robust => {
-                let range = sample.quantile(0.75) - sample.quantile(0.25);
+                let [lower, median, upper] = sample.quantiles([0.25, 0.5, 0.75]);
+                let range = upper - lower;
                 let spread = if range > 0.0 { range } else { sample.moments(low, high).1 };
-                Self::new(sample.quantile(0.5), spread)
+                Self::new(median, spread)
             }
         }
     }
@@ -140,8 +149,9 @@ impl Scaler {
         let input = input.into();
         input.check()?;
         let fit = |column| {
-            let sample = Sample::of(&input, column)?;
-            Ok(sample.map_or(ColumnScale::IDENTITY, |sample| ColumnScale::fit(scaling, sample)))
+            let cells = cells_of(&input, column)?;
+            Ok(ColumnScale::fit(scaling, &|visit| visit(&cells))
+                .expect("the span has been checked"))
         };
         let columns: Vec<Result<_>> = (0..input.values.ncols()).into_par_iter().map(fit).collect();
         Ok(Self { columns: columns.into_iter().collect::<Result<_>>()? })

@@ -2,48 +2,71 @@
 
 use crate::{Error, Float, Input, Result};
 
-/// The observed cells of a column, from the rows that have weight.
-pub(super) struct Sample {
-    /// Values and their weights.
-    cells: Vec<(f64, f64)>,
-    total_weight: f64,
-    pub(super) low: f64,
-    pub(super) high: f64,
-}
+/// Goes through a column's observed values and their weights, which are above 0, a piece at a time and
+/// in the same order on every call. So the column need not be in memory.
+pub type Cells<'a> = &'a dyn Fn(&mut dyn FnMut(&[(f64, f64)]));
 
-impl Sample {
-    /// `None` if the column has no such cell.
-    pub(super) fn of<T: Float>(input: &Input<T>, column: usize) -> Result<Option<Self>> {
-        let unit = input.weight_unit();
-        let mut cells = Vec::with_capacity(input.values.nrows());
-        let (mut total_weight, mut low, mut high) = (0.0, f64::INFINITY, f64::NEG_INFINITY);
-        for (row, value) in input.values.column(column).iter().enumerate() {
-            let (value, weight) = (value.widen(), input.weight(row) / unit);
-            if value.is_infinite() {
-                return Err(Error::Infinite { row, column });
-            }
-            if weight > 0.0 && !value.is_nan() {
-                cells.push((value, weight));
-                total_weight += weight;
-                if value < low || value > high {
-                    (low, high) = (low.min(value), high.max(value));
-                    if (high - low).is_infinite() {
-                        return Err(Error::Overflow { row, column });
-                    }
+/// The observed cells of a column of `input`, from the rows that have weight.
+pub(super) fn cells_of<T: Float>(input: &Input<T>, column: usize) -> Result<Vec<(f64, f64)>> {
+    let unit = input.weight_unit();
+    let mut cells = Vec::with_capacity(input.values.nrows());
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    for (row, value) in input.values.column(column).iter().enumerate() {
+        let (value, weight) = (value.widen(), input.weight(row) / unit);
+        if value.is_infinite() {
+            return Err(Error::Infinite { row, column });
+        }
+        if weight > 0.0 && !value.is_nan() {
+            cells.push((value, weight));
+            if value < low || value > high {
+                (low, high) = (low.min(value), high.max(value));
+                if (high - low).is_infinite() {
+                    return Err(Error::Overflow { row, column });
                 }
             }
         }
-        Ok((!cells.is_empty()).then_some(Self { cells, total_weight, low, high }))
+    }
+    Ok(cells)
+}
+
+pub(super) struct Sample<'a> {
+    cells: Cells<'a>,
+    total_weight: f64,
+    pub(super) low: f64,
+    pub(super) high: f64,
+    pub(super) is_two_valued: bool,
+}
+
+impl<'a> Sample<'a> {
+    /// `None` if the column has no cell.
+    pub(super) fn of(cells: Cells<'a>) -> Option<Self> {
+        let (low, high) = (f64::INFINITY, f64::NEG_INFINITY);
+        let none = Self { cells, total_weight: 0.0, low, high, is_two_valued: true };
+        let (total_weight, low, high, is_two_valued) =
+            none.fold((0.0, low, high, true), |(total, low, high, two_valued), value, weight| {
+                let is_third = low < high && value != low && value != high;
+                let (low, high) = (
+                    if value < low { value } else { low },
+                    if value > high { value } else { high },
+                );
+                (total + weight, low, high, two_valued && !is_third)
+            });
+        (low <= high).then_some(Self { cells, total_weight, low, high, is_two_valued })
     }
 
-    pub(super) fn is_two_valued(&self) -> bool {
-        self.cells.iter().all(|&(value, _)| value == self.low || value == self.high)
+    fn fold<S: Copy>(&self, mut state: S, mut add: impl FnMut(S, f64, f64) -> S) -> S {
+        (self.cells)(&mut |cells| {
+            state = cells.iter().fold(state, |state, &(value, weight)| add(state, value, weight))
+        });
+        state
     }
 
     /// The least and the greatest value from `from` to `to`.
     pub(super) fn range_within(&self, from: f64, to: f64) -> (f64, f64) {
-        let inside = self.cells.iter().filter(|(value, _)| (from..=to).contains(value));
-        inside.fold((to, from), |(low, high), &(value, _)| (low.min(value), high.max(value)))
+        self.fold((to, from), |(low, high), value, _| match (from..=to).contains(&value) {
+            true => (low.min(value), high.max(value)),
+            false => (low, high),
+        })
     }
 
     /// The mean and the population standard deviation of the values clipped to `low..=high`.
@@ -54,31 +77,50 @@ impl Sample {
         }
         // In units of the range, so that no square overflows or underflows.
         let unit = |value: f64| (value.clamp(low, high) - low) / range;
-        let average = |of: &dyn Fn(f64) -> f64| {
-            let terms = self.cells.iter().map(|&(value, weight)| weight * of(unit(value)));
-            terms.sum::<f64>() / self.total_weight
-        };
-        let mean = average(&|value| value);
-        let variance = average(&|value| (value - mean) * (value - mean));
-        (low + mean * range, variance.sqrt() * range)
+        let mean =
+            self.fold(0.0, |sum, value, weight| sum + weight * unit(value)) / self.total_weight;
+        let squares =
+            self.fold(0.0, |sum, value, weight| sum + weight * (unit(value) - mean).powi(2));
+        (low + mean * range, (squares / self.total_weight).sqrt() * range)
     }
 
-    /// The least value that has `share` of the weight at or below it, found in linear time.
-    pub(super) fn quantile(&mut self, share: f64) -> f64 {
-        let mut wanted = share * self.total_weight;
-        let mut cells = &mut self.cells[..];
-        loop {
-            let (below, &mut (value, weight), above) =
-                cells.select_nth_unstable_by(cells.len() / 2, |a, b| a.0.total_cmp(&b.0));
-            let weight_below: f64 = below.iter().map(|(_, weight)| weight).sum();
-            if wanted <= weight_below && !below.is_empty() {
-                cells = below;
-            } else if wanted > weight_below + weight && !above.is_empty() {
-                wanted -= weight_below + weight;
-                cells = above;
-            } else {
-                return value;
+    /// For each of `shares`, the least value that has that share of the weight at or below it.
+    ///
+    /// Each pass weighs the values by their next few bits, and keeps the bin that holds the quantile.
+    pub(super) fn quantiles<const N: usize>(&self, shares: [f64; N]) -> [f64; N] {
+        const BITS: u32 = 11;
+        // Keys rise with the values.
+        let key = |value: f64| value.to_bits() ^ ((value.to_bits() as i64 >> 63) as u64 | 1 << 63);
+        let mut searches = shares.map(|share| (share * self.total_weight, self.low, self.high));
+        while searches.iter().any(|&(_, low, high)| low < high) {
+            let spans = searches.map(|(_, low, high)| (key(low), key(high) - key(low)));
+            let shifts =
+                spans.map(|(_, span)| (u64::BITS - span.leading_zeros()).saturating_sub(BITS));
+            let mut bins =
+                [(); N].map(|()| vec![(0.0, f64::INFINITY, f64::NEG_INFINITY); 1 << BITS]);
+            self.fold((), |(), value, weight| {
+                for ((bins, (first, span)), shift) in bins.iter_mut().zip(spans).zip(shifts) {
+                    let offset = key(value).wrapping_sub(first);
+                    if offset <= span {
+                        let (total, low, high) = &mut bins[(offset >> shift) as usize];
+                        (*total, *low, *high) = (*total + weight, low.min(value), high.max(value));
+                    }
+                }
+            });
+            for ((wanted, low, high), bins) in searches.iter_mut().zip(bins) {
+                // Should the cells have run dry, the search ends here.
+                *high = *low;
+                for (weight, least, greatest) in bins.into_iter().filter(|bin| bin.0 > 0.0) {
+                    (*low, *high) = (least, greatest);
+                    if *wanted <= weight {
+                        break;
+                    }
+                    *wanted -= weight;
+                    // Rounding may leave a little wanted past the last bin.
+                    *low = greatest;
+                }
             }
         }
+        searches.map(|(_, value, _)| value)
     }
 }

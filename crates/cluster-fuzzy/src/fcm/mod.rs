@@ -5,7 +5,7 @@ mod refill;
 mod step;
 
 use cluster_core::{
-    Error, Fitted, Float, Input, Observer, Result, Warning,
+    Error, Fitted, Float, Input, Observer, Result, Stream, Streamed, Warning,
     assign::Centers,
     engine::{RowSource, Stop, Trace, in_pool, iterate},
     pairwise::Measure,
@@ -183,15 +183,22 @@ impl FuzzyCMeans {
     pub fn fit<'a, T: Float>(&self, input: impl Into<Input<'a, T>>) -> Result<Fitted<FuzzyModel>> {
         let input = input.into();
         self.check()?;
-        in_pool(|| {
-            let rows = Rows::for_clusters(&input, self.k)?;
-            let FuzzyRun { mut model, trace, collapse } = self.run(&rows, input.observer)?;
-            let assigned = model.assign(&input, Some(&rows), None)?;
-            let (partition, mut report) =
-                assigned.conclude(&input, &mut model.centers, self.keeps_order(), trace)?;
-            report.warnings.extend(collapse);
-            Ok(Fitted { model, partition, report })
-        })
+        in_pool(|| self.fit_rows(&input, &Rows::for_clusters(&input, self.k)?))
+    }
+
+    /// Fits rows that do not fit in memory.
+    pub fn fit_stream<T: Float>(&self, stream: &Stream<T>) -> Result<Streamed<FuzzyModel>> {
+        self.check()?;
+        stream.fit(self.k, |input, rows| self.fit_rows(input, rows))
+    }
+
+    fn fit_rows<T: Float>(&self, input: &Input<T>, rows: &Rows<T>) -> Result<Fitted<FuzzyModel>> {
+        let FuzzyRun { mut model, trace, collapse } = self.run(rows, input.observer)?;
+        let assigned = model.assign(input, Some(rows), None)?;
+        let (partition, mut report) =
+            assigned.conclude(input, &mut model.centers, self.keeps_order(), trace)?;
+        report.warnings.extend(collapse);
+        Ok(Fitted { model, partition, report })
     }
 
     pub(crate) fn check(&self) -> Result<Stop> {

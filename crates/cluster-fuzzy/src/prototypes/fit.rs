@@ -1,11 +1,11 @@
 //! The course of a fit: hard starts, the fuzzifier, the column weights, and a last run on every row.
 
 use cluster_core::{
-    Error, Fitted, Float, MixedInput, Observer, Result, Warning,
+    Error, Fitted, Float, Input, MixedInput, Observer, Result, Stream, Streamed, Warning,
     assign::Centers,
     engine::{RowSource, Stop, Trace, best_of, in_pool, iterate},
     kernel::Categories,
-    mixed::{Profile, single_column},
+    mixed::{MAX_LEVEL, Profile, single_column},
     pairwise::Measure,
     random::task_generator,
     rows::Rows,
@@ -35,43 +35,61 @@ impl Prototypes {
         input: impl Into<MixedInput<'a, T>>,
     ) -> Result<Fitted<PrototypeModel>> {
         let (input, numeric) = input.into().into_parts();
-        let stop = self.check()?;
-        in_pool(|| {
-            let rows = Rows::for_clusters(&input, self.k)?;
-            let profile = Profile::of(&rows, numeric)?;
-            let unweighted = self.unweighted(&profile)?;
-            let keep_order = matches!(self.start, Start::Given(_));
-            let measure = Measure::SharedSum(Some(categories(&unweighted)));
-            let searches = self.n_init > 1 || self.schedule.is_some();
-            let sample =
-                if searches { search_sample(&rows, self.k, measure, self.seed)? } else { None };
-            let whole = Fitting {
-                settings: self,
-                rows: &rows,
-                profile: &profile,
-                stop,
-                observer: input.observer,
-            };
-            let search = Fitting { rows: sample.as_ref().unwrap_or(&rows), ..whole };
+        self.check()?;
+        in_pool(|| self.fit_rows(&input, &Rows::for_clusters(&input, self.k)?, numeric))
+    }
 
-            let (mut run, collapse) = search.search(&unweighted)?;
-            if sample.is_some() {
-                run = whole.converge(run.state, &run.metric, run.fuzziness, stop)?;
-            }
-
-            let Run { state, metric, fuzziness, trace } = run;
-            let centers = Centers::new(rows.origin(), &packed_prototypes::<T>(&state, &metric));
-            let seen = profile.frequencies.iter().map(|&frequency| frequency > 0.0).collect();
-            let mut model = PrototypeModel { centers, state, metric, fuzziness, seen };
-            let assigned = model.assign(&input, Some(&rows))?;
-            let labels: Vec<usize> =
-                input.counted_rows().map(|row| assigned.partition.labels()[row]).collect();
-            let restated = single_column(&rows, &labels, (self.k, &model.state.means), &profile)?;
-            let (partition, mut report) =
-                assigned.conclude(&input, &mut model.centers, keep_order, trace)?;
-            report.warnings.extend(collapse.into_iter().chain(restated.map(Warning::SingleColumn)));
-            Ok(Fitted { model, partition, report })
+    /// Fits rows that do not fit in memory. They are as [`Mixed::view`](crate::Mixed::view) gives them,
+    /// with so many `numeric` columns first. There is no check for [`Warning::SingleColumn`].
+    pub fn fit_stream<T: Float>(
+        &self,
+        stream: &Stream<T>,
+        numeric: usize,
+    ) -> Result<Streamed<PrototypeModel>> {
+        self.check()?;
+        stream.fit(self.k, |input, rows| {
+            check_codes(rows, numeric)?;
+            self.fit_rows(input, rows, numeric)
         })
+    }
+
+    fn fit_rows<T: Float>(
+        &self,
+        input: &Input<T>,
+        rows: &Rows<T>,
+        numeric: usize,
+    ) -> Result<Fitted<PrototypeModel>> {
+        let stop = self.check()?;
+        let profile = Profile::of(rows, numeric)?;
+        let unweighted = self.unweighted(&profile)?;
+        let keep_order = matches!(self.start, Start::Given(_));
+        let measure = Measure::SharedSum(Some(categories(&unweighted)));
+        let searches =
+            self.n_init > 1 || self.schedule.is_some() || rows.is_streamed() && !keep_order;
+        let sample = if searches { search_sample(rows, self.k, measure, self.seed)? } else { None };
+        let whole =
+            Fitting { settings: self, rows, profile: &profile, stop, observer: input.observer };
+        let search = Fitting { rows: sample.as_ref().unwrap_or(rows), ..whole };
+
+        let (mut run, collapse) = search.search(&unweighted)?;
+        if sample.is_some() {
+            run = whole.converge(run.state, &run.metric, run.fuzziness, stop)?;
+        }
+
+        let Run { state, metric, fuzziness, trace } = run;
+        let centers = Centers::new(rows.origin(), &packed_prototypes::<T>(&state, &metric));
+        let seen = profile.frequencies.iter().map(|&frequency| frequency > 0.0).collect();
+        let mut model = PrototypeModel { centers, state, metric, fuzziness, seen };
+        let assigned = model.assign(input, Some(rows))?;
+        let labels: Vec<usize> =
+            input.counted_rows().map(|row| assigned.partition.labels()[row]).collect();
+        let restated = (labels.len() == rows.count())
+            .then(|| single_column(rows, &labels, (self.k, &model.state.means), &profile));
+        let restated = restated.transpose()?.flatten();
+        let (partition, mut report) =
+            assigned.conclude(input, &mut model.centers, keep_order, trace)?;
+        report.warnings.extend(collapse.into_iter().chain(restated.map(Warning::SingleColumn)));
+        Ok(Fitted { model, partition, report })
     }
 
     fn unweighted<T: Float>(&self, profile: &Profile<T>) -> Result<Metric> {
@@ -100,6 +118,30 @@ impl Prototypes {
         let levels = profile.levels.clone();
         Ok(Metric { levels, mismatch: self.mismatch, gamma, weights, whitener: None })
     }
+}
+
+/// What [`Mixed::new`](crate::Mixed::new) makes sure of in memory.
+fn check_codes<T: Float>(rows: &Rows<T>, numeric: usize) -> Result<()> {
+    Error::check_setting(
+        numeric <= rows.columns(),
+        "the number of numeric columns",
+        numeric,
+        "at most that of all",
+    )?;
+    let is_code = |(cell, origin): (T, &f64)| {
+        let code = cell.widen() + origin;
+        code.is_nan() || code.fract() == 0.0 && (0.0..=f64::from(MAX_LEVEL)).contains(&code)
+    };
+    let bad = rows.sum(|block| {
+        let is_bad = |&row: &usize| !block.row(row).zip(rows.origin()).skip(numeric).all(is_code);
+        (0..block.rows()).filter(is_bad).count() as f64
+    })?;
+    Error::check_setting(
+        bad == 0.0,
+        "the number of rows with a bad level code",
+        bad,
+        "0; codes are whole, from 0 to 10000",
+    )
 }
 
 fn categories(metric: &Metric) -> Categories {

@@ -69,19 +69,26 @@ impl Columns {
         scaling: Scaling,
         precision: Precision,
     ) -> Result<Self> {
+        let scales = scale_for(scaling, precision, |scaling| scales(features, scaling));
+        let scales = scales.map_err(|error| features.explain(error))?;
+        let ranges = features.numeric.par_iter().map(|number| Range::of(features, number));
+        Ok(Self::of(features, scales.into_par_iter().zip(ranges).collect()))
+    }
+
+    /// `learned` has the scale and the range of each numeric feature.
+    pub(crate) fn of(features: &Features, learned: Vec<(ColumnScale, Option<Range>)>) -> Self {
         let table = features.table;
-        let scales =
-            scales(features, scaling, precision).map_err(|error| features.explain(error))?;
         let name = |column: usize| table.names()[column].clone();
         let emphasis = |column| features.shapes.emphasis.get(&column).copied().unwrap_or(1.0);
-        let numeric = features.numeric.par_iter().zip(scales).map(|(number, scale)| Numeric {
-            name: name(number.column),
-            position: number.column + 1,
-            transform: number.transform.clone(),
-            scale,
-            emphasis: emphasis(number.column),
-            training: Range::of(features, number),
-        });
+        let numeric =
+            features.numeric.iter().zip(learned).map(|(number, (scale, training))| Numeric {
+                name: name(number.column),
+                position: number.column + 1,
+                transform: number.transform.clone(),
+                scale,
+                emphasis: emphasis(number.column),
+                training,
+            });
         let categorical = features.categorical.iter().map(|category| Categorical {
             name: name(category.column),
             position: category.column + 1,
@@ -96,13 +103,13 @@ impl Columns {
                 role: role.kind.to_string(),
                 reason: role.reason.clone(),
             });
-        Ok(Self {
+        Self {
             header: table.dialect().header,
             intervals: features.is_intervals,
             numeric: numeric.collect(),
             categorical: categorical.collect(),
             other: other.collect(),
-        })
+        }
     }
 
     /// The name, position and emphasis of each feature, numeric ones first.
@@ -203,16 +210,23 @@ impl Columns {
     }
 }
 
-fn scales(
-    features: &Features,
+/// The scales that `fit` learns for `scaling`, made safe for the precision.
+pub(crate) fn scale_for<E>(
     scaling: Scaling,
     precision: Precision,
-) -> cluster_core::Result<Vec<ColumnScale>> {
-    if scaling == Scaling::None && precision == Precision::F32 {
-        // A shift changes no distance, and spares f32 the digits that all of a column shares.
-        let shift = |scale| ColumnScale { spread: 1.0, ..scale };
-        return Ok(scales(features, Scaling::Robust, precision)?.into_iter().map(shift).collect());
+    fit: impl Fn(Scaling) -> std::result::Result<Vec<ColumnScale>, E>,
+) -> std::result::Result<Vec<ColumnScale>, E> {
+    if scaling != Scaling::None || precision != Precision::F32 {
+        return fit(scaling);
     }
+    // A shift changes no distance, and spares f32 the digits that all of a column shares.
+    Ok(fit(Scaling::Robust)?
+        .into_iter()
+        .map(|scale| ColumnScale { spread: 1.0, ..scale })
+        .collect())
+}
+
+fn scales(features: &Features, scaling: Scaling) -> cluster_core::Result<Vec<ColumnScale>> {
     let x = features.matrix();
     if !features.is_intervals {
         return Ok(Scaler::fit(scaling, features.input(&x))?.columns().to_vec());

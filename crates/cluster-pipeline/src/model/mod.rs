@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use cluster_core::{Float, Mahalanobis, Scaling};
 use cluster_table::{ReadOptions, Table};
-pub(crate) use columns::{Columns, Needs, Numeric};
+pub(crate) use columns::{Columns, Needs, Numeric, scale_for};
 pub use file::{FORMAT_VERSION, MAX_MODEL_BYTES};
 pub(crate) use learned::Learned;
 use ndarray::Array2;
@@ -22,6 +22,7 @@ use crate::{
     levels::recode,
     prepared::Prepared,
     rows::{Part, flags},
+    setup::Setup,
 };
 
 /// A fitted model that knows its columns by name.
@@ -66,7 +67,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn new(options: &FitOptions, scale: Scaling) -> Self {
+    fn new(options: &FitOptions, scale: Scaling) -> Self {
         let FitOptions { preset, distance, precision, seed, .. } = *options;
         let given = serde_json::json!({
             "n_init": options.n_init, "max_iter": options.max_iter, "tol": options.tol,
@@ -132,10 +133,7 @@ impl Model {
             let fit = &self.fits[index];
             let features = Features::of_model(table, &fit.columns, Needs::Model)?;
             see(index, &features);
-            match fit.settings.precision {
-                Precision::F32 => fit.predict::<f32>(&features, memberships),
-                Precision::F64 => fit.predict::<f64>(&features, memberships),
-            }
+            fit.assign(&features, memberships)
         };
         let mut rows = Assignments::new(self, table.rows(), memberships);
         let Some(by) = &self.by else {
@@ -170,7 +168,35 @@ pub(crate) fn seen_by<'a, T: Float>(
 }
 
 impl Fit {
-    fn predict<T: Float>(&self, features: &Features, memberships: bool) -> Result<Part> {
+    pub(crate) fn new(
+        setup: &Setup,
+        k: usize,
+        mahalanobis: Option<Mahalanobis>,
+        fitted: Learned,
+    ) -> cluster_core::Result<Self> {
+        let mut fit = Self {
+            cohort: None,
+            method: setup.method,
+            k,
+            settings: Settings::new(setup.options, setup.scaling),
+            columns: setup.columns.clone(),
+            grades: Vec::new(),
+            prototypes: Vec::new(),
+            weights: Map::new(),
+            mahalanobis,
+            fitted,
+        };
+        fit.describe().map(|()| fit)
+    }
+
+    pub(crate) fn assign(&self, features: &Features, memberships: bool) -> Result<Part> {
+        match self.settings.precision {
+            Precision::F32 => self.assign_in::<f32>(features, memberships),
+            Precision::F64 => self.assign_in::<f64>(features, memberships),
+        }
+    }
+
+    fn assign_in<T: Float>(&self, features: &Features, memberships: bool) -> Result<Part> {
         let rows = self.columns.prepare::<T>(features, None)?;
         let assign = || {
             let rows = seen_by(self.method, &self.columns, self.mahalanobis.as_ref(), &rows)?;
@@ -234,7 +260,7 @@ impl Fit {
     }
 
     /// Writes out the parts that are for people.
-    pub(crate) fn describe(&mut self) -> cluster_core::Result<()> {
+    fn describe(&mut self) -> cluster_core::Result<()> {
         self.prototypes = self.named_centers(|_, _| 0.0)?;
         self.weights = self.by_name(self.feature_weights().into_iter().map(Value::from));
         Ok(())

@@ -33,12 +33,9 @@ impl Range {
         let counted = (values.iter().enumerate()).filter_map(|(row, &value)| {
             (features.weight(row) > 0.0 && !value.is_nan()).then_some(value)
         });
-        let (mut min, mut max, mut sizes) = (f64::INFINITY, f64::NEG_INFINITY, Sizes::default());
-        for value in counted {
-            (min, max) = (min.min(value), max.max(value));
-            sizes.add(value);
-        }
-        (min <= max).then(|| Self { min, max, sizes: sizes.percentiles([2, 50, 98]) })
+        let mut extent = Extent::default();
+        counted.for_each(|value| extent.add(value));
+        extent.finish()
     }
 
     /// Whether a value lies beyond either end by over half the range.
@@ -46,6 +43,34 @@ impl Range {
     pub(crate) fn is_far(&self, value: f64) -> bool {
         let reach = self.max / 2.0 - self.min / 2.0;
         value > self.max + reach || value < self.min - reach
+    }
+}
+
+/// A [`Range`] in the making.
+pub(crate) struct Extent {
+    min: f64,
+    max: f64,
+    sizes: Sizes,
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self { min: f64::INFINITY, max: f64::NEG_INFINITY, sizes: Sizes::default() }
+    }
+}
+
+impl Extent {
+    #[inline]
+    pub(crate) fn add(&mut self, value: f64) {
+        if value < self.min || value > self.max {
+            (self.min, self.max) = (self.min.min(value), self.max.max(value));
+        }
+        self.sizes.add(value);
+    }
+
+    pub(crate) fn finish(self) -> Option<Range> {
+        let Self { min, max, sizes } = self;
+        (min <= max).then(|| Range { min, max, sizes: sizes.percentiles([2, 50, 98]) })
     }
 }
 

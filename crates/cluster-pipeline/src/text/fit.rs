@@ -9,9 +9,7 @@ use super::{
     WIDTH, aligned, columns_used, count, grid, headed, listed, percent, plain, score, warnings,
     width_of,
 };
-use crate::{
-    Candidate, Choice, Cohorts, ColumnSummary, Distance, Method, Preset, Profile, Summary,
-};
+use crate::{Candidate, Choice, Cohorts, ColumnSummary, Distance, Method, Preset, Summary};
 
 impl Summary {
     /// The learned weights, the heaviest first.
@@ -43,7 +41,9 @@ impl Summary {
             let name =
                 profile.grade.as_ref().map_or(String::new(), |grade| format!(", grade {grade}"));
             let rows = listed(profile.typical_rows.iter().map(usize::to_string));
-            writeln!(f, "  Cluster {}{name} (typical rows: {rows})", profile.cluster)?;
+            let stability =
+                profile.stability.map_or(String::new(), |own| format!("stability {own:.2}; "));
+            writeln!(f, "  Cluster {}{name} ({stability}typical rows: {rows})", profile.cluster)?;
             match profile.traits.is_empty() {
                 true => writeln!(f, "    {}", profile.description)?,
                 false => profile
@@ -72,11 +72,6 @@ impl Summary {
                 1,
                 headed("grade", self.profiles.iter().filter_map(|own| own.grade.clone())),
             );
-        }
-        if self.profiles.iter().any(|profile| profile.stability.is_some()) {
-            let stability =
-                |own: &Profile| own.stability.map_or("none".into(), |own| format!("{own:.2}"));
-            columns.push(headed("stability", self.profiles.iter().map(stability)));
         }
         let mut used: usize = columns.iter().map(|cells| 2 + width_of(cells)).sum();
         let mut shown = Vec::new();

@@ -92,13 +92,21 @@ fn cells(table: &Table, row: usize, names: &[&str]) -> impl Iterator<Item = Stri
     names.iter().filter_map(move |name| Some(short(&table.cell(row, table.column_named(name)?))))
 }
 
-pub(super) fn typical(table: &Table, summary: &Summary, profile: &Profile) -> Grid {
+pub(super) fn typical(
+    table: &Table,
+    rows: &Assignments,
+    summary: &Summary,
+    profile: &Profile,
+) -> Grid {
     let traits = profile.traits.iter().map(|own| own.column.as_str());
     let others = summary.telling_columns.iter().map(String::as_str);
     let others = others.filter(|name| profile.traits.iter().all(|own| own.column != *name));
     let names: Vec<&str> = traits.chain(others).take(CELLS).collect();
     let row = |&number: &usize| {
-        [number.to_string()].into_iter().chain(cells(table, number - 1, &names)).collect()
+        [number.to_string()]
+            .into_iter()
+            .chain(cells(table, rows.numbered(number), &names))
+            .collect()
     };
     Grid::new(
         ["row"].into_iter().chain(names.iter().copied()),
@@ -131,7 +139,7 @@ pub(super) fn doubtful(
         .collect();
     let row = |&(row, verdict): &(usize, Verdict)| {
         let facts = [
-            (row + 1).to_string(),
+            rows.number(row).to_string(),
             verdict.cluster().to_string(),
             format!("{:.2}", verdict.confidence()),
             short(&Vec::from_iter(verdict.also().iter().map(usize::to_string)).join(", ")),

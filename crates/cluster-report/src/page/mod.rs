@@ -4,7 +4,7 @@ mod charts;
 mod grids;
 
 use cluster_pipeline::{
-    Choice, Clustering, Cohorts, ColumnSummary, Error, Notice, Result, Summary,
+    Assignments, Choice, Clustering, Cohorts, ColumnSummary, Error, Notice, Result, Summary,
     table::{RoleKind, Table},
     text::{count, percent},
 };
@@ -111,7 +111,7 @@ pub fn report(table: &Table, clustering: &Clustering, command: &str) -> Result<S
         ),
         overview: grids::clusters(summary),
         warnings: summary.warnings.clone(),
-        groups: vec![group(table, String::new(), summary, PROFILES)],
+        groups: vec![group(table, rows, String::new(), summary, PROFILES)],
         unprofiled: summary.k.saturating_sub(PROFILES),
         sampling: if portrait.rows.len() < labelled { sampling } else { String::new() },
         maps: charts::maps(clustering, &portrait).map_err(drawing)?.into(),
@@ -137,7 +137,7 @@ pub fn cohort_report(
     let (cohorts, each) = (&summary.cohorts, summary.k.min(PROFILES));
     let shown = cohorts.iter().take(PROFILES / each);
     let groups: Vec<Group> = shown
-        .map(|own| group(table, format!("{} {}", summary.by, own.cohort), &own.summary, each))
+        .map(|own| group(table, rows, format!("{} {}", summary.by, own.cohort), &own.summary, each))
         .collect();
     let weights = charts::cohort_weights(summary);
     render(Page {
@@ -198,7 +198,13 @@ fn cluster_name(summary: &Summary, cluster: usize) -> String {
     }
 }
 
-fn group<'a>(table: &Table, name: String, summary: &'a Summary, most: usize) -> Group<'a> {
+fn group<'a>(
+    table: &Table,
+    rows: &Assignments,
+    name: String,
+    summary: &'a Summary,
+    most: usize,
+) -> Group<'a> {
     let labelled: usize = summary.sizes.iter().sum();
     let cards = summary.profiles.iter().take(most).map(|profile| {
         let (cluster, size) = (profile.cluster, summary.sizes[profile.cluster]);
@@ -221,7 +227,7 @@ fn group<'a>(table: &Table, name: String, summary: &'a Summary, most: usize) -> 
             ),
             description: &profile.description,
             traits: traits.collect(),
-            typical: grids::typical(table, summary, profile),
+            typical: grids::typical(table, rows, summary, profile),
         }
     });
     Group { name, cards: cards.collect() }

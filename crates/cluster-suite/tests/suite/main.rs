@@ -5,4 +5,5 @@ mod invariants;
 mod kmeans;
 mod mixed;
 mod reference;
+mod stream;
 mod threeway;

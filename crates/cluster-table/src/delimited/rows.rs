@@ -59,6 +59,11 @@ impl Lines {
 struct Fault(usize);
 
 impl Rows {
+    /// The text from the start of the first row to that of the last.
+    pub(crate) fn span(&self) -> usize {
+        self.starts.first().zip(self.starts.last()).map_or(0, |(first, last)| last.abs_diff(*first))
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.starts.len()
     }
