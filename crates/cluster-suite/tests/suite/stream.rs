@@ -66,7 +66,7 @@ fn every_method_that_streams_gives_the_model_of_a_fit_in_memory() {
         assert_same!(ThreeWay::new(4), input, x.view(), &pieces);
         assert_same!(FuzzyCMeans::new(4), input, x.view(), &pieces);
         assert_same!(
-            FuzzyCMeans::new(4).start(start).strategy(Strategy::Wds),
+            FuzzyCMeans::new(4).start(start.clone()).strategy(Strategy::Wds),
             input,
             x.view(),
             &pieces
