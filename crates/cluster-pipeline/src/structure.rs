@@ -31,7 +31,10 @@ const ROWS: usize = 500;
 const FEWEST_ROWS: usize = 30;
 const MOST_COLUMNS: usize = 500;
 const MOST_CLUSTERS: usize = 100;
-/// What the log of the objective must win by, besides three standard deviations. Real numbers are
+/// The standard deviations that the log of the objective must win by. Three would let one small table of
+/// noise in about twenty through, since nine values of k are tried and the deviation is itself rough.
+const DEVIATIONS: f64 = 4.0;
+/// What it must win by besides. Real numbers are
 /// never quite Gaussian or uniform, whereas a shuffle keeps each column exactly as it is.
 const NUMERIC_MARGIN: f64 = 0.1;
 const SHUFFLED_MARGIN: f64 = 0.01;
@@ -139,7 +142,7 @@ impl Test<'_> {
                 lead = lead.min(logs.sum() / logs.len() as f64 - own);
                 // Ten tables can agree by chance, so the larger deviation of the kinds counts.
                 deviation = deviation.max(logs.std(1.0));
-                if lead <= margin.max(3.0 * deviation) {
+                if lead <= margin.max(DEVIATIONS * deviation) {
                     continue 'counts;
                 }
             }
