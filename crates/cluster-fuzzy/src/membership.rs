@@ -6,21 +6,22 @@
 
 use cluster_core::{
     Float,
-    kernel::{Line, STRIP, least, vectorize},
+    kernel::{Line, STRIP, least, raise, vectorize},
 };
 
 /// The powers that a fuzzifier calls for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Softener<T> {
-    power: T,
-    /// If `power` is `2ⁿ`, as for every automatic choice, `n`: squares and square roots vectorise.
+    power: f64,
+ precision: std::marker::PhantomData<T>,
+    /// If `power` is `2ⁿ`, as for every automatic choice, `n`: squares and square roots are quicker.
     doublings: Option<u32>,
 }
 
 impl<T: Float> Softener<T> {
     pub(crate) fn new(m: f64) -> Self {
         let power = 1.0 / (m - 1.0);
-        Self { power: T::narrow(power), doublings: (0..8).find(|&n| power == f64::from(1 << n)) }
+        Self { power, precision: std::marker::PhantomData, doublings: (0..8).find(|&n| power == f64::from(1 << n)) }
     }
 
     /// Replaces squared distances by memberships.
@@ -57,11 +58,13 @@ impl<T: Float> Softener<T> {
     /// Each row's top membership and its share `Σ uᵐ D` of the objective, from squared distances.
     pub(crate) fn summarize(self, tile: &[Line<T>]) -> (Line<T>, Line<T>) {
         let (mut scratch, least) = (tile.to_vec(), least(tile).1);
-        let sums = vectorize(
+        let (sums, roots) = vectorize(
             #[inline(always)]
-            || self.raise::<false>(&mut scratch, &least),
+            || {
+                let sums = self.raise::<false>(&mut scratch, &least);
+                (sums, self.roots(sums))
+            },
         );
-        let roots = self.roots(sums);
         (sums.map(T::recip), std::array::from_fn(|lane| least[lane] / roots[lane]))
     }
 
@@ -70,7 +73,7 @@ impl<T: Float> Softener<T> {
     fn roots(self, mut sums: Line<T>) -> Line<T> {
         match self.doublings {
             Some(n) => (0..n).for_each(|_| sums.iter_mut().for_each(|sum| *sum = sum.sqrt())),
-            None => sums.iter_mut().for_each(|sum| *sum = sum.powf(self.power.recip())),
+            None => raise(&mut sums, self.power.recip()),
         }
         sums
     }
@@ -93,7 +96,7 @@ impl<T: Float> Softener<T> {
                         }
                     }
                 }
-                None => powers.iter_mut().for_each(|ratio| *ratio = ratio.powf(self.power)),
+                None => raise(&mut powers, self.power),
             }
             for lane in 0..STRIP {
                 sums[lane] += powers[lane];

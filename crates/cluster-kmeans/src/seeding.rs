@@ -8,12 +8,13 @@ use std::{
 use cluster_core::{
     Float, Result,
     engine::{Pass, RowSource},
-    kernel::{Line, STRIP, lesser, sum_line, vectorize},
+    kernel::{Line, Probe, STRIP, Screen, lesser, sum_line, vectorize},
     pairwise::Measure,
     random::Generator,
     rows::{Block, Rows},
 };
 use rand::RngExt;
+use rayon::prelude::*;
 
 /// The rows that starts are drawn from, if `rows` has gaps: filled from a `typical` row, and weighted
 /// by the fourth power of their observed share, since a filled row lies in no cluster.
@@ -67,7 +68,8 @@ pub fn random_rows<T: Float>(rows: &Rows<T>, k: usize, random: &mut Generator) -
 /// to the centres so far.
 ///
 /// It reads the rows once per centre. The pass that tries the candidates also says how much
-/// distance each block has left under the winner, so a draw need only look into one block.
+/// distance each block has left under the winner, so a draw need only look into one block. On a wide
+/// table the distances are [estimates](Screen::estimate), which changes the odds of a draw by a hair.
 pub fn plus_plus<T: Float>(
     rows: &Rows<T>,
     k: usize,
@@ -75,7 +77,9 @@ pub fn plus_plus<T: Float>(
     random: &mut Generator,
 ) -> Result<Vec<T>> {
     let (blocks, columns) = (rows.blocks(), rows.columns());
-    let mut states: Vec<Distances<T>> = blocks.iter().map(Distances::before_any_center).collect();
+    // Rounding the rows costs about as much as three passes.
+let estimates = matches!(measure, Measure::Squared) && k >= 8;
+let mut states: Vec<Distances<T>> = blocks.par_iter().map(|block| Distances::before_any_center(block, estimates)).collect();
     let mut block_masses: Vec<f64> =
         blocks.iter().map(|block| (0..block.rows()).map(|row| block.weight(row)).sum()).collect();
     let mut centers: Vec<T> = Vec::with_capacity(k * columns);
@@ -120,13 +124,16 @@ struct Distances<T> {
     weights: Vec<Line<T>>,
     /// The weighted distance of each strip, once a draw has needed it.
     strip_masses: Vec<f64>,
+screen: Option<Screen>,
 }
 
 impl<T: Float> Distances<T> {
-    fn before_any_center(block: &Block<T>) -> Self {
+    fn before_any_center(block: &Block<T>, estimates: bool) -> Self {
         let weights: Vec<Line<T>> = block.strips().map(|strip| block.weights_of(strip)).collect();
         let lines = vec![[T::infinity(); STRIP]; weights.len()];
-        Self { known: 0, lines, weights, strip_masses: Vec::new() }
+        let origin = estimates.then(|| Probe::for_estimates(&vec![T::zero(); block.columns()], block.columns()));
+        let screen = origin.and_then(|probe| Screen::new(block, &probe));
+        Self { known: 0, lines, weights, strip_masses: Vec::new(), screen }
     }
 
     /// Takes in the newest centre, and returns the weighted distance that each candidate would leave.
@@ -143,13 +150,18 @@ impl<T: Float> Distances<T> {
         self.strip_masses.clear();
         let mut tile = vec![[T::zero(); STRIP]; points.len() / block.columns()];
         let mut masses = vec![[T::zero(); STRIP]; tile.len() - newest];
+        let screen = self.screen.as_ref().map(|screen| (screen, Probe::for_estimates(&points, block.columns())));
+        let mut scratch = vec![[0.0; STRIP]; if screen.is_some() { tile.len() } else { 0 }];
         vectorize(
             #[inline(always)]
             || {
                 for ((strip, line), weights) in
                     block.strips().zip(&mut self.lines).zip(&self.weights)
                 {
-                    measure.fill(strip, &points, &mut tile);
+                    match &screen {
+                        Some((screen, probe)) => screen.estimate(strip, probe, &mut tile, &mut scratch),
+                        None => measure.fill(strip, &points, &mut tile),
+                    }
                     for distances in &tile[..newest] {
                         *line = std::array::from_fn(|lane| lesser(line[lane], distances[lane]));
                     }
@@ -205,7 +217,7 @@ impl<T: Float> Pass<T> for Trial<'_, T> {
 
     fn run(&self, block: &Block<T>, state: &mut Distances<T>) -> Vec<f64> {
         if state.lines.is_empty() {
-            *state = Distances::before_any_center(block);
+            *state = Distances::before_any_center(block, false);
         }
         state.advance(block, self.measure, self.centers, self.candidates)
     }

@@ -13,6 +13,7 @@
 mod lanes;
 mod nearest;
 mod panels;
+mod power;
 mod prefetch;
 mod screen;
 mod sums;
@@ -23,6 +24,7 @@ mod tile;
 pub(crate) use lanes::Lanes;
 pub use nearest::{Nearest, least};
 pub use panels::{Panels, Strip};
+pub use power::raise;
 pub use screen::{Probe, Screen};
 pub use sums::WeightedSums;
 pub use tile::Categories;

@@ -9,6 +9,8 @@
 
 #![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, unused_imports, unused_variables))]
 
+mod estimate;
+
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd};
 
@@ -77,8 +79,14 @@ impl<T: Float> Probe<T> {
         self.words.clear();
         self.terms.clear();
         let k = self.centers.len() / self.columns;
-        let pays = self.columns * size_of::<T>() >= 64 && k * size_of::<T>() >= 128;
-        if !pays || self.columns > 8192 || k > 1 << 16 {
+        if self.columns * size_of::<T>() >= 64 && k * size_of::<T>() >= 128 {
+            self.round();
+        }
+    }
+
+    fn round(&mut self) {
+        let k = self.centers.len() / self.columns;
+        if self.columns > 8192 || k > 1 << 16 {
             return;
         }
         let under = 1.0 - self.slack();
