@@ -8,6 +8,7 @@ use std::{
 
 use bytes::Bytes;
 use parquet::{
+    basic::Encoding,
     bloom_filter::Sbbf,
     column::page::{Page, PageMetadata, PageReader},
     errors::{ParquetError, Result},
@@ -60,20 +61,15 @@ impl Store {
         const MOST_RATIO: u64 = 1100;
         const SMALL_PAGE: u64 = 32 << 20;
         // It opens with three integers: the page's type, its size and its packed size.
-        let mut bytes = header.iter();
+        let mut rest = header;
         let mut integer = || {
-            bytes.next().filter(|&&tag| tag == 0x15)?;
-            let mut zigzag = 0;
-            for (shift, byte) in (0..35).step_by(7).zip(&mut bytes) {
-                zigzag |= u64::from(byte & 0x7f) << shift;
-                if byte & 0x80 == 0 {
-                    break;
-                }
-            }
-            Some(zigzag >> 1)
+            rest = rest.strip_prefix(&[0x15])?;
+            varint(&mut rest).map(|zigzag| zigzag >> 1)
         };
         match [integer(), integer(), integer()] {
-            [Some(_), Some(size), Some(packed)] if size > SMALL_PAGE.max(packed * MOST_RATIO) => {
+            [Some(_), Some(size), Some(packed)]
+                if size > SMALL_PAGE.max(packed.saturating_mul(MOST_RATIO)) =>
+            {
                 fault("a page is larger than it could unpack to")
             }
             [Some(_), Some(size), Some(_)] => afford(size, self.budget),
@@ -139,8 +135,11 @@ impl RowGroupReader for CheckedGroup<'_> {
 
     fn get_column_page_reader(&self, column: usize) -> Result<Box<dyn PageReader>> {
         let pages = self.group.get_column_page_reader(column)?;
-        let left = self.metadata().column(column).num_values();
-        Ok(Box::new(CheckedPages { pages, left, budget: self.budget }))
+        let chunk = self.metadata().column(column);
+        let depths = [chunk.column_descr().max_rep_level(), chunk.column_descr().max_def_level()];
+        let (left, levels) =
+            (chunk.num_values(), depths.iter().filter(|&&depth| depth > 0).count());
+        Ok(Box::new(CheckedPages { pages, left, levels, budget: self.budget }))
     }
 
     fn get_column_bloom_filter(&self, _: usize) -> Option<&Sbbf> {
@@ -156,6 +155,8 @@ struct CheckedPages {
     pages: Box<dyn PageReader>,
     /// The values that the column has yet to give.
     left: i64,
+    /// How many runs of levels come before the values of a page.
+    levels: usize,
     budget: u64,
 }
 
@@ -167,7 +168,7 @@ impl PageReader for CheckedPages {
             values as usize <= page.buffer().len().max(2)
         } else {
             self.left -= i64::from(values);
-            self.left >= 0
+            self.left >= 0 && check_lengths(&page, self.levels).is_some()
         };
         if !possible {
             return fault("a page states more values than it can have");
@@ -194,4 +195,50 @@ impl Iterator for CheckedPages {
     fn next(&mut self) -> Option<Self::Item> {
         self.get_next_page().transpose()
     }
+}
+
+/// Strings in a delta encoding open with one or two runs of lengths, each of which states its own
+/// count. None if that is more than the page has values.
+fn check_lengths(page: &Page, levels: usize) -> Option<()> {
+    let runs = match page.encoding() {
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => 1,
+        Encoding::DELTA_BYTE_ARRAY => 2,
+        _ => return Some(()),
+    };
+    let mut rest = &page.buffer()[..];
+    if let Page::DataPageV2 { def_levels_byte_len, rep_levels_byte_len, .. } = *page {
+        rest.split_off(..def_levels_byte_len as usize + rep_levels_byte_len as usize)?;
+    } else {
+        for _ in 0..levels {
+            let (length, after) = rest.split_first_chunk()?;
+            rest = after.get(u32::from_le_bytes(*length) as usize..)?;
+        }
+    }
+    for run in 1..=runs {
+        // A page of nothing but nulls may leave its runs out.
+        if rest.is_empty() {
+            break;
+        }
+        let [block, parts, count, _first] = [(); 4].map(|()| varint(&mut rest));
+        let count = count.filter(|&count| count <= page.num_values().into())?;
+        let part = block?.checked_div(parts?).filter(|&part| part > 0)?;
+        // Only a run that has another after it needs to be walked.
+        let mut left = if run < runs { count.saturating_sub(1) } else { 0 };
+        while left > 0 {
+            varint(&mut rest)?;
+            for &bits in rest.split_off(..usize::try_from(parts?).ok()?)? {
+                if left > 0 {
+                    rest.split_off(..usize::try_from(part.checked_mul(bits.into())? / 8).ok()?)?;
+                    left = left.saturating_sub(part);
+                }
+            }
+        }
+    }
+    Some(())
+}
+
+/// Takes an integer that is written seven bits to a byte.
+fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    let length = bytes.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
+    Some(bytes.split_off(..length)?.iter().rfold(0, |n, byte| n << 7 | u64::from(byte & 0x7f)))
 }

@@ -169,3 +169,15 @@ fn a_size_that_lies_is_found_out() {
         &["larger than it could"],
     );
 }
+
+#[test]
+fn a_run_of_lengths_cannot_state_more_than_its_page_has() {
+    // Blocks of 128 in 4 parts, and 2 values: how the runs of the uncompressed strings open.
+    let original = fixture("types.parquet");
+    let runs: Vec<usize> = memchr::memmem::find_iter(&original, b"\x80\x01\x04\x02").collect();
+    for at in &runs[runs.len() - 2..] {
+        let mut bytes = original.clone();
+        bytes[at + 3..at + 8].copy_from_slice(b"\xfe\xff\xff\xff\x07");
+        assert_mentions(budgeted(bytes).unwrap_err(), &["more values than it can have"]);
+    }
+}
