@@ -180,7 +180,8 @@ impl Canvas {
 }
 
 fn width(text: &str) -> f64 {
-    display_width(text) as f64 * CHARACTER
+    let capitals = text.chars().filter(|character| character.is_uppercase()).count();
+    (display_width(text) as f64 + 0.25 * capitals as f64) * CHARACTER
 }
 
 /// `text` in at most this many character cells. The middle goes, because long names often differ
