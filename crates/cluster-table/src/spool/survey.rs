@@ -48,7 +48,7 @@ impl Survey {
             self.range = finite.fold(self.range, |range, &value| {
                 Some(range.map_or((value, value), |(low, high)| (value.min(low), value.max(high))))
             });
-            return own.values.as_slice().into();
+            return own.values[..].into();
         }
         if let (Some(row), None) = (own.tally.first_text, &self.first_text) {
             self.first_text = Some((batch.place(row, column), excerpt(&batch.cell(row, column))));
