@@ -13,7 +13,7 @@ use cluster_core::{
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Softener<T> {
     power: f64,
- precision: std::marker::PhantomData<T>,
+    precision: std::marker::PhantomData<T>,
     /// If `power` is `2ⁿ`, as for every automatic choice, `n`: squares and square roots are quicker.
     doublings: Option<u32>,
 }
@@ -21,7 +21,11 @@ pub(crate) struct Softener<T> {
 impl<T: Float> Softener<T> {
     pub(crate) fn new(m: f64) -> Self {
         let power = 1.0 / (m - 1.0);
-        Self { power, precision: std::marker::PhantomData, doublings: (0..8).find(|&n| power == f64::from(1 << n)) }
+        Self {
+            power,
+            precision: std::marker::PhantomData,
+            doublings: (0..8).find(|&n| power == f64::from(1 << n)),
+        }
     }
 
     /// Replaces squared distances by memberships.

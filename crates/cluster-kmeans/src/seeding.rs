@@ -78,8 +78,9 @@ pub fn plus_plus<T: Float>(
 ) -> Result<Vec<T>> {
     let (blocks, columns) = (rows.blocks(), rows.columns());
     // Rounding the rows costs about as much as three passes.
-let estimates = matches!(measure, Measure::Squared) && k >= 8;
-let mut states: Vec<Distances<T>> = blocks.par_iter().map(|block| Distances::before_any_center(block, estimates)).collect();
+    let estimates = matches!(measure, Measure::Squared) && k >= 8;
+    let mut states: Vec<Distances<T>> =
+        blocks.par_iter().map(|block| Distances::before_any_center(block, estimates)).collect();
     let mut block_masses: Vec<f64> =
         blocks.iter().map(|block| (0..block.rows()).map(|row| block.weight(row)).sum()).collect();
     let mut centers: Vec<T> = Vec::with_capacity(k * columns);
@@ -124,14 +125,15 @@ struct Distances<T> {
     weights: Vec<Line<T>>,
     /// The weighted distance of each strip, once a draw has needed it.
     strip_masses: Vec<f64>,
-screen: Option<Screen>,
+    screen: Option<Screen>,
 }
 
 impl<T: Float> Distances<T> {
     fn before_any_center(block: &Block<T>, estimates: bool) -> Self {
         let weights: Vec<Line<T>> = block.strips().map(|strip| block.weights_of(strip)).collect();
         let lines = vec![[T::infinity(); STRIP]; weights.len()];
-        let origin = estimates.then(|| Probe::for_estimates(&vec![T::zero(); block.columns()], block.columns()));
+        let origin = estimates
+            .then(|| Probe::for_estimates(&vec![T::zero(); block.columns()], block.columns()));
         let screen = origin.and_then(|probe| Screen::new(block, &probe));
         Self { known: 0, lines, weights, strip_masses: Vec::new(), screen }
     }
@@ -150,7 +152,10 @@ impl<T: Float> Distances<T> {
         self.strip_masses.clear();
         let mut tile = vec![[T::zero(); STRIP]; points.len() / block.columns()];
         let mut masses = vec![[T::zero(); STRIP]; tile.len() - newest];
-        let screen = self.screen.as_ref().map(|screen| (screen, Probe::for_estimates(&points, block.columns())));
+        let screen = self
+            .screen
+            .as_ref()
+            .map(|screen| (screen, Probe::for_estimates(&points, block.columns())));
         let mut scratch = vec![[0.0; STRIP]; if screen.is_some() { tile.len() } else { 0 }];
         vectorize(
             #[inline(always)]
@@ -159,7 +164,9 @@ impl<T: Float> Distances<T> {
                     block.strips().zip(&mut self.lines).zip(&self.weights)
                 {
                     match &screen {
-                        Some((screen, probe)) => screen.estimate(strip, probe, &mut tile, &mut scratch),
+                        Some((screen, probe)) => {
+                            screen.estimate(strip, probe, &mut tile, &mut scratch)
+                        }
                         None => measure.fill(strip, &points, &mut tile),
                     }
                     for distances in &tile[..newest] {

@@ -211,9 +211,7 @@ fn roles_in(cohort: &Table, roles: &[Role]) -> Vec<Role> {
 
 fn shares(summary: &Summary) -> Vec<f64> {
     let mut order: Vec<usize> = (0..summary.k).collect();
-    order.sort_by_key(|&cluster| {
-        summary.profiles[cluster].grade.as_ref().map(|grade| (grade.len(), grade))
-    });
+    order.sort_by_key(|&cluster| summary.profiles[cluster].grade_order());
     let total: usize = summary.sizes.iter().sum();
     order.into_iter().map(|cluster| summary.sizes[cluster] as f64 / total as f64).collect()
 }

@@ -72,6 +72,16 @@ impl Features<'_> {
         Vec::from_iter(columns.iter().map(typed)).join(",")
     }
 
+    /// A cell's line, and its file if the table has several.
+    pub(crate) fn line(&self, row: usize, column: usize) -> String {
+        let cluster_table::Place { file, line, unit, .. } = self.table.place(row, column);
+        if file == self.table.source_name() {
+            format!("{unit} {line}")
+        } else {
+            format!("{unit} {line} of {file}")
+        }
+    }
+
     /// Refuses a table with no feature, and says where its columns went.
     pub(crate) fn require_any(&self) -> Result<()> {
         if self.columns().next().is_some() {
@@ -116,7 +126,7 @@ impl Features<'_> {
             let (column, values) = (number.column, &number.values);
             let rows: Vec<usize> =
                 (0..values.len()).filter(|&row| scale.is_outlier(values[row])).collect();
-            let first = rows.first().map(|&row| self.table.place(row, column).line);
+            let first = rows.first().map(|&row| self.line(row, column));
             outlier_notice(&self.table.names()[column], rows.len(), first)
         });
         capped.collect()
@@ -124,12 +134,12 @@ impl Features<'_> {
 }
 
 /// For a capped column with so many outlying `values`, the first of them on `line`.
-pub(crate) fn outlier_notice(column: &str, values: usize, line: Option<usize>) -> Notice {
+pub(crate) fn outlier_notice(column: &str, values: usize, line: Option<String>) -> Notice {
     let message = format!(
         "column {column:?} has {} beyond 6 standard deviations{}, so it was capped at 3; \
          if such values are real, use --scale standard",
         count(values, "value"),
-        line.map_or(String::new(), |line| format!(" (first on line {line})")),
+        line.map_or(String::new(), |line| format!(" (first on {line})")),
     );
     Notice::new("outlier", message)
 }

@@ -88,7 +88,7 @@ pub struct Predictor<'a> {
 struct Watch {
     drifts: Vec<Drift>,
     /// By feature: the cells with an unseen level, and the first of those with its line.
-    unseen: BTreeMap<usize, (usize, String, usize)>,
+    unseen: BTreeMap<usize, (usize, String, String)>,
 }
 
 impl<'a> Predictor<'a> {
@@ -174,9 +174,7 @@ impl Watch {
         let unseen = features.numeric.iter().map(|number| number.unknown.clone()).chain(of_levels);
         for (index, (rows, column)) in unseen.zip(features.columns()).enumerate() {
             if let Some(&row) = rows.first() {
-                let first = || {
-                    (0, features.table.cell(row, column), features.table.place(row, column).line)
-                };
+                let first = || (0, features.table.cell(row, column), features.line(row, column));
                 self.unseen.entry(index).or_insert_with(first).0 += rows.len();
             }
         }
@@ -203,7 +201,7 @@ impl Watch {
             let level: String = level.chars().take(60).collect();
             let message = format!(
                 "column {:?}{cohort} has {} with a level that the model never saw, first {level:?} on \
-                 line {line}; correct any misspelling, or fit again",
+                 {line}; correct any misspelling, or fit again",
                 names[index],
                 count(*cells, "cell"),
             );

@@ -16,6 +16,7 @@ use crate::{
 const TRAITS: usize = 6;
 const DESCRIBED: usize = 3;
 const TYPICAL_ROWS: usize = 3;
+const SKETCHED_ROWS: usize = 200;
 /// A trait must set its cluster apart from the other rows by this many standard deviations.
 const LEAST_CONTRAST: f64 = 0.3;
 
@@ -37,6 +38,13 @@ pub struct Profile {
     /// Jaccard index with the most similar new cluster. Above 0.85 is firm; under 0.6 it is as much
     /// the work of chance as of the data.
     pub stability: Option<f64>,
+}
+
+impl Profile {
+    /// A key that sorts grades from A down, and is the same for all clusters that have none.
+    pub fn grade_order(&self) -> impl Ord {
+        self.grade.as_ref().map(|grade| (grade.len(), grade))
+    }
 }
 
 /// How one column sets a cluster apart.
@@ -93,8 +101,15 @@ pub(crate) fn portray(
         let mut traits: Vec<(&Contrasts, Contrast)> =
             columns.iter().filter_map(|column| Some((column, column.each[cluster]?))).collect();
         traits.sort_by(|a, b| b.1.effect.abs().total_cmp(&a.1.effect.abs()));
+        let mut told: Vec<&(&Contrasts, Contrast)> = Vec::new();
+        for candidate in traits.iter().take(10 * TRAITS) {
+            // With plenty to say, a column that only repeats one already named gives way.
+            let repeats =
+                traits.len() > 2 * TRAITS && told.iter().any(|own| own.0.is_echoed_by(candidate.0));
+            told.extend((told.len() < TRAITS && !repeats).then_some(candidate));
+        }
         let traits: Vec<Trait> =
-            traits.iter().take(TRAITS).map(|(column, own)| column.told(features, own)).collect();
+            told.into_iter().map(|(column, own)| column.told(features, own)).collect();
         let texts: Vec<&str> = traits.iter().take(DESCRIBED).map(|own| own.text.as_str()).collect();
         let description = match sizes[cluster] {
             0 => "no rows".into(),
@@ -133,6 +148,8 @@ struct Contrasts<'a> {
     /// The share of the column's variance that lies between the clusters.
     explained: f64,
     restored: Vec<f64>,
+    /// Evenly spaced values of a numeric column, standardised, with 0 for a gap.
+    sketch: Vec<f64>,
 }
 
 enum Kind<'a> {
@@ -157,6 +174,13 @@ impl Contrast {
 }
 
 impl Contrasts<'_> {
+    /// Whether two numeric columns correlate by over 0.9.
+    fn is_echoed_by(&self, other: &Self) -> bool {
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let (a, b) = (&self.sketch, &other.sketch);
+        dot(a, b).abs() > 0.9 * (dot(a, a) * dot(b, b)).sqrt()
+    }
+
     fn told(&self, features: &Features, own: &Contrast) -> Trait {
         let (column, effect) = (features.table.names()[self.column].clone(), own.effect);
         match self.kind {
@@ -242,6 +266,10 @@ impl Grouped<'_> {
                 .filter_map(|sums| Some(sums[0] / total[0] * effect(sums)?.powi(2)))
                 .sum(),
             restored: sums.iter().map(restored).collect(),
+            sketch: (number.values.iter().step_by(number.values.len().div_ceil(SKETCHED_ROWS)))
+                .map(|&value| (scale.apply(value) - origin - mean(&total)) / deviation)
+                .map(|score| if score.is_finite() { score } else { 0.0 })
+                .collect(),
         }
     }
 
@@ -280,6 +308,7 @@ impl Grouped<'_> {
             each,
             explained,
             restored: Vec::new(),
+            sketch: Vec::new(),
         }
     }
 }

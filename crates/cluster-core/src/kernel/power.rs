@@ -80,13 +80,19 @@ mod tests {
     fn powers_agree_with_the_standard_library() {
         for power in [1e-3, 0.1, 0.7, 1.0 / 0.7, 3.0, 97.3, 1e4] {
             for step in [1e-9_f64, 0.013, 0.9, 17.0] {
-                let values: Line<f64> = std::array::from_fn(|lane| (step * (lane as f64 - 40.0)).exp());
+                let values: Line<f64> =
+                    std::array::from_fn(|lane| (step * (lane as f64 - 40.0)).exp());
                 let mut raised = values;
                 raise(&mut raised, power);
-                for (found, expected) in raised.into_iter().zip(values.map(|value| value.powf(power))) {
+                for (found, expected) in
+                    raised.into_iter().zip(values.map(|value| value.powf(power)))
+                {
                     let tolerance = 4.0 * f64::EPSILON * (1.0 + expected.ln().abs()) * expected;
                     let is_tiny = expected < 2.0 * f64::MIN_POSITIVE && found <= 2.0 * expected;
-                    assert!(found == expected || is_tiny || (found - expected).abs() <= tolerance, "{found} {expected}");
+                    assert!(
+                        found == expected || is_tiny || (found - expected).abs() <= tolerance,
+                        "{found} {expected}"
+                    );
                 }
             }
         }

@@ -183,10 +183,13 @@ fn screen_matches<T: Float>() {
 }
 
 fn estimates_match<T: Float>() {
-    for (arch, offset) in instruction_sets().into_iter().flat_map(|arch| [(arch, 0.0), (arch, 40.0), (arch, 3000.0)]) {
+    for (arch, offset) in
+        instruction_sets().into_iter().flat_map(|arch| [(arch, 0.0), (arch, 40.0), (arch, 3000.0)])
+    {
         let x = matrix::<T>(200, 37, 0.0).mapv(|cell| cell + T::narrow(offset));
         let points: Vec<T> = x.iter().copied().take(7 * 37).collect();
-        let (panels, probe) = (Panels::pack_for(arch, x.view(), &[0.0; 37]), Probe::for_estimates(&points, 37));
+        let (panels, probe) =
+            (Panels::pack_for(arch, x.view(), &[0.0; 37]), Probe::for_estimates(&points, 37));
         let Some(screen) = Screen::new(&panels, &probe) else {
             assert!(!Screen::runs_on(arch));
             continue;
@@ -195,7 +198,9 @@ fn estimates_match<T: Float>() {
         for strip in panels.strips() {
             screen.estimate(strip, &probe, &mut tile, &mut [[0.0; STRIP]; 7]);
             for lane in 0..strip.len {
-                for (line, exact) in tile.iter().zip(plain_distances(&x, strip.first + lane, &points)) {
+                for (line, exact) in
+                    tile.iter().zip(plain_distances(&x, strip.first + lane, &points))
+                {
                     assert!((line[lane].widen() - exact).abs() <= exact / 9.0);
                 }
             }

@@ -102,16 +102,17 @@ pub(super) fn typical(
     let others = summary.telling_columns.iter().map(String::as_str);
     let others = others.filter(|name| profile.traits.iter().all(|own| own.column != *name));
     let names: Vec<&str> = traits.chain(others).take(CELLS).collect();
-    let row = |&number: &usize| {
-        [number.to_string()]
-            .into_iter()
-            .chain(cells(table, rows.numbered(number), &names))
-            .collect()
+    // A line for each column, since a card is too narrow for them side by side.
+    let numbers = &profile.typical_rows;
+    let line = |name: &&str| {
+        let cells = numbers
+            .iter()
+            .flat_map(|&number| cells(table, rows.numbered(number), std::slice::from_ref(name)));
+        [short(name)].into_iter().chain(cells).collect()
     };
-    Grid::new(
-        ["row"].into_iter().chain(names.iter().copied()),
-        profile.typical_rows.iter().map(row),
-    )
+    let head = Vec::from_iter(numbers.iter().map(|number| format!("row {number}")));
+    let lines = names[..if numbers.is_empty() { 0 } else { names.len() }].iter().map(line);
+    Grid::new(["most typical"].into_iter().chain(head.iter().map(String::as_str)), lines)
 }
 
 /// The rows with the lowest confidence, those in a boundary first.

@@ -24,7 +24,8 @@ struct Page<'a> {
     title: String,
     lead: String,
     overview: Grid,
-    warnings: Vec<Notice>,
+    /// By code, since a wide table can have dozens of one kind.
+    warnings: Vec<Vec<Notice>>,
     groups: Vec<Group<'a>>,
     unprofiled: usize,
     /// How many of the rows are drawn, if not all.
@@ -110,7 +111,7 @@ pub fn report(table: &Table, clustering: &Clustering, command: &str) -> Result<S
             summary.why,
         ),
         overview: grids::clusters(summary),
-        warnings: summary.warnings.clone(),
+        warnings: by_code(summary.warnings.clone()),
         groups: vec![group(table, rows, String::new(), summary, PROFILES)],
         unprofiled: summary.k.saturating_sub(PROFILES),
         sampling: if portrait.rows.len() < labelled { sampling } else { String::new() },
@@ -155,7 +156,7 @@ pub fn cohort_report(
             summary.method,
         ),
         overview: grids::cohorts(summary),
-        warnings: summary.all_warnings(),
+        warnings: by_code(summary.all_warnings()),
         unprofiled: cohorts.len() * summary.k - groups.len() * each,
         groups,
         has_equal_weights: weights.is_none(),
@@ -176,9 +177,22 @@ fn render(page: Page) -> Result<String> {
 }
 
 /// The folders that a file was in are no part of a title.
-fn file_name(source: &str) -> &str {
-    let name = std::path::Path::new(source).file_name().and_then(|name| name.to_str());
-    name.filter(|_| !source.contains(" and ")).unwrap_or(source)
+fn file_name(source: &str) -> String {
+    let names = source.split(" and ").map(|path| {
+        std::path::Path::new(path).file_name().map_or(path.into(), |name| name.to_string_lossy())
+    });
+    Vec::from_iter(names).join(" and ")
+}
+
+fn by_code(notices: Vec<Notice>) -> Vec<Vec<Notice>> {
+    let mut kinds: Vec<Vec<Notice>> = Vec::new();
+    for notice in notices {
+        match kinds.iter_mut().find(|kind| kind[0].code == notice.code) {
+            Some(kind) => kind.push(notice),
+            None => kinds.push(vec![notice]),
+        }
+    }
+    kinds
 }
 
 fn features(columns: &[ColumnSummary]) -> String {
@@ -206,7 +220,9 @@ fn group<'a>(
     most: usize,
 ) -> Group<'a> {
     let labelled: usize = summary.sizes.iter().sum();
-    let cards = summary.profiles.iter().take(most).map(|profile| {
+    let mut profiles = Vec::from_iter(&summary.profiles);
+    profiles.sort_by_key(|profile| profile.grade_order());
+    let cards = profiles.into_iter().take(most).enumerate().map(|(place, profile)| {
         let (cluster, size) = (profile.cluster, summary.sizes[profile.cluster]);
         let traits = profile.traits.iter().map(|own| Bar {
             text: &own.text,
@@ -219,7 +235,8 @@ fn group<'a>(
             .map_or(String::new(), |own| format!(", stability {}", grids::stability(own)));
         Card {
             name: cluster_name(summary, cluster),
-            color: color(cluster),
+            // The colour of the maps, or in a cohort that of the chart of shares.
+            color: color(if name.is_empty() { cluster } else { place }),
             facts: format!(
                 "{} ({}){stability}",
                 count(size, "row"),
@@ -230,7 +247,7 @@ fn group<'a>(
             typical: grids::typical(table, rows, summary, profile),
         }
     });
-    Group { name, cards: cards.collect() }
+    Group { cards: cards.collect(), name }
 }
 
 fn chosen(choice: &Choice) -> Chosen<'_> {
