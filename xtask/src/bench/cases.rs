@@ -1,122 +1,18 @@
-//! What is timed.
-
-use std::any::type_name;
+//! The other methods, the scores and the files, each beside its peer.
 
 use anyhow::{Result, ensure};
-use cluster_core::{Fitted, Float};
+
 use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, NeighborIntervals, Wfkp};
-use cluster_kmeans::{KMeans, Start};
+use cluster_kmeans::Start;
 use cluster_suite::{blobs, categories, with_gaps};
 use cluster_table::{Edits, NewColumn, ReadOptions, Source, Table};
-use cluster_threeway::ThreeWay;
-use ndarray::{Array1, Array2, s};
+
+use ndarray::{Array1, s};
 use serde_json::json;
 
-use super::{Bench, Timing, peak_memory, row, time};
+use super::{Bench, ITERATIONS, Timing, objective, peak_memory, row, time};
 
-/// Rows, columns and clusters.
-type Shape = (usize, usize, usize);
-type Group = fn(&Bench) -> Result<()>;
-
-pub(super) const GROUPS: [(&str, Group); 9] = [
-    ("lloyd", |bench| lloyd::<f32>(bench).and_then(|()| lloyd::<f64>(bench))),
-    ("gaps", |bench| gaps::<f32>(bench).and_then(|()| gaps::<f64>(bench))),
-    ("seeding", seeding),
-    ("default", default_fits),
-    ("fcm", fcm),
-    ("intervals", intervals),
-    ("mixed", mixed),
-    ("scores", scores),
-    ("read", read),
-];
-
-const SHAPES: [Shape; 4] =
-    [(1_000_000, 2, 31), (1_000_000, 16, 16), (200_000, 128, 64), (50_000, 768, 256)];
-const ITERATIONS: usize = 20;
-
-impl Bench<'_> {
-    /// Gaussian groups of unit variance, their labels and a name. The groups overlap so that, on each
-    /// of the first three shapes, 3 to 7% of the rows change cluster in an average iteration.
-    fn data<T: Float>(&self, (rows, columns, k): Shape) -> (Array2<T>, Vec<usize>, String) {
-        let rows = if self.options.quick { (rows / 20).max(10 * k) } else { rows };
-        let width = columns as f64;
-        let apart = 4.0 * (k as f64).powf(1.0 / width) * (width / 16.0).max(1.0).powf(0.25);
-        let spread = apart / (2.0 * width).sqrt();
-        let (x, groups) = blobs((rows, columns, k), spread * self.options.separation, 0);
-        (x, groups, format!("{rows} × {columns}, {k}, {}", type_name::<T>()))
-    }
-}
-
-fn objective<M>(fit: &Fitted<M>) -> f64 {
-    fit.report.objective
-}
-
-/// A whole fit of up to twenty iterations from the first `k` rows of `whole`, per iteration.
-fn time_lloyd<T: Float>(x: &Array2<T>, whole: &Array2<T>, k: usize) -> Result<Timing> {
-    let start = Start::Given(whole.slice(s![..k, ..]).mapv(T::widen));
-    let settings = KMeans::new(k).start(start).max_iter(ITERATIONS).tol(0.0);
-    let iterations = settings.fit(x)?.report.iterations;
-    let timing = time(|| Ok(settings.fit(x)?), objective)?;
-    Ok(Timing { seconds: timing.seconds / iterations as f64, ..timing })
-}
-
-fn lloyd<T: Float>(bench: &Bench) -> Result<()> {
-    for shape @ (.., k) in SHAPES {
-        let (x, _, name) = bench.data::<T>(shape);
-        let job = json!({ "job": "lloyd", "x": bench.peers.share("x", &x)?, "k": k, "iterations": ITERATIONS });
-        // scikit-learn adds up its f32 objective in f32.
-        let tolerance = if size_of::<T>() == 4 { 5e-3 } else { 1e-9 };
-        bench.compare(
-            &format!("Lloyd iteration, {name}"),
-            time_lloyd(&x, &x, k)?,
-            job,
-            Some(tolerance),
-        )?;
-    }
-    Ok(())
-}
-
-fn gaps<T: Float>(bench: &Bench) -> Result<()> {
-    for &shape @ (.., k) in &SHAPES[..3] {
-        let (x, _, name) = bench.data::<T>(shape);
-        let whole = Some(("ours, none missing", time_lloyd(&x, &x, k)?));
-        for percent in [10, 20] {
-            let gappy = time_lloyd(&with_gaps(&x, f64::from(percent) / 100.0, 0), &x, k)?;
-            row(&format!("Lloyd iteration, {percent}% missing, {name}"), gappy, whole)?;
-        }
-    }
-    Ok(())
-}
-
-/// Our side has no entry that only seeds, so it also makes one iteration and labels the rows.
-fn seeding(bench: &Bench) -> Result<()> {
-    for shape @ (.., k) in SHAPES {
-        let (x, _, name) = bench.data::<f64>(shape);
-        let ours = time(
-            || Ok(KMeans::new(k).n_init(1).max_iter(1).fit(&x)?),
-            |fit| fit.report.history[0],
-        )?;
-        let job = json!({ "job": "seeding", "x": bench.peers.share("x", &x)?, "k": k });
-        bench.compare(&format!("k-means++, {name}"), ours, job, None)?;
-    }
-    Ok(())
-}
-
-fn default_fits(bench: &Bench) -> Result<()> {
-    for shape @ (.., k) in
-        [(150, 4, 3), (5000, 2, 30), (2000, 100, 8), (200_000, 16, 16), (50_000, 128, 32)]
-    {
-        let (x, _, name) = bench.data::<f64>(shape);
-        let job = json!({ "job": "restarts", "x": bench.peers.share("x", &x)?, "k": k });
-        let kmeans = time(|| Ok(KMeans::new(k).fit(&x)?), objective)?;
-        bench.compare(&format!("default k-means, {name}"), kmeans, job.clone(), None)?;
-        let threeway = time(|| Ok(ThreeWay::new(k).fit(&x)?), objective)?;
-        bench.compare(&format!("default three-way, {name}"), threeway, job, None)?;
-    }
-    Ok(())
-}
-
-fn fcm(bench: &Bench) -> Result<()> {
+pub(super) fn fcm(bench: &Bench) -> Result<()> {
     for (shape @ (.., k), m) in [
         ((200_000, 16, 8), 2.0),
         ((200_000, 16, 8), 1.7),
@@ -136,7 +32,7 @@ fn fcm(bench: &Bench) -> Result<()> {
 }
 
 /// The two fill gaps by different rules, so the answers are their errors, and need not agree.
-fn intervals(bench: &Bench) -> Result<()> {
+pub(super) fn intervals(bench: &Bench) -> Result<()> {
     let (whole, _, name) = bench.data::<f64>((20_000, 16, 8));
     let x = with_gaps(&whole, 0.1, 0);
     let error = |filled: &cluster_core::Intervals<f64>| {
@@ -157,7 +53,7 @@ fn intervals(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn mixed(bench: &Bench) -> Result<()> {
+pub(super) fn mixed(bench: &Bench) -> Result<()> {
     let k = 8;
     let data = |rows: usize, levels: u32| -> Result<_> {
         let (x, groups, _) = bench.data::<f64>((rows, 6, k));
@@ -195,13 +91,30 @@ fn mixed(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn scores(bench: &Bench) -> Result<()> {
+pub(super) fn scores(bench: &Bench) -> Result<()> {
     let as_array = |labels: &[usize]| Array1::from_iter(labels.iter().map(|&label| label as i64));
     let (x, groups, name) = bench.data::<f64>((20_000, 16, 8));
     let ours = time(|| Ok(cluster_metrics::silhouette(x.view(), &groups)?), |&score| score)?;
     let labels = bench.peers.share("labels", &as_array(&groups))?;
-    let job = json!({ "job": "silhouette", "x": bench.peers.share("x", &x)?, "labels": labels });
+    let job = json!({ "job": "internal", "score": "silhouette", "x": bench.peers.share("x", &x)?, "labels": labels });
     bench.compare(&format!("silhouette, {name}"), ours, job, Some(1e-9))?;
+
+    let (x, groups, name) = bench.data::<f64>((1_000_000, 16, 8));
+    let (shared, labels) =
+        (bench.peers.share("x", &x)?, bench.peers.share("labels", &as_array(&groups))?);
+    for (score, ours) in [
+        (
+            "davies_bouldin",
+            time(|| Ok(cluster_metrics::davies_bouldin(x.view(), &groups)?), |&score| score)?,
+        ),
+        (
+            "calinski_harabasz",
+            time(|| Ok(cluster_metrics::calinski_harabasz(x.view(), &groups)?), |&score| score)?,
+        ),
+    ] {
+        let job = json!({ "job": "internal", "score": score, "x": shared, "labels": labels });
+        bench.compare(&format!("{score}, {name}"), ours, job, Some(1e-9))?;
+    }
 
     let (x, truth, _) = bench.data::<f32>((10_000_000, 1, 10));
     let labels: Vec<usize> = truth
@@ -218,7 +131,7 @@ fn scores(bench: &Bench) -> Result<()> {
     bench.compare(&work, ours, json!({ "job": "ari", "x": truth, "labels": labels }), Some(1e-9))
 }
 
-fn read(bench: &Bench) -> Result<()> {
+pub(super) fn read(bench: &Bench) -> Result<()> {
     let (x, ..) = bench.data::<f64>((1_000_000, 16, 16));
     let path = bench.peers.folder.join("x.csv");
     std::fs::write(&path, cluster_suite::csv(&x))?;

@@ -1,18 +1,43 @@
 //! `cargo xtask bench`: the same work on the same data, by this library and by its peers.
 
 mod cases;
+mod commands;
+mod kmeans;
 mod peers;
 
-use std::{io::Write, time::Instant};
+use std::{any::type_name, io::Write, path::PathBuf, time::Instant};
 
 use anyhow::{Result, ensure};
+use cluster_core::{Fitted, Float};
+use ndarray::Array2;
 use peers::Peers;
 use serde::Deserialize;
+use serde_json::Value;
+
+/// Rows, columns and clusters.
+type Shape = (usize, usize, usize);
+type Group = fn(&Bench) -> Result<()>;
+
+const ITERATIONS: usize = 20;
+const GROUPS: [(&str, Group); 12] = [
+    ("lloyd", |bench| kmeans::lloyd::<f32>(bench).and_then(|()| kmeans::lloyd::<f64>(bench))),
+    ("awkward", kmeans::awkward),
+    ("gaps", |bench| kmeans::gaps::<f32>(bench).and_then(|()| kmeans::gaps::<f64>(bench))),
+    ("scaling", kmeans::scaling),
+    ("seeding", kmeans::seeding),
+    ("default", kmeans::default_fits),
+    ("fcm", cases::fcm),
+    ("intervals", cases::intervals),
+    ("mixed", cases::mixed),
+    ("scores", cases::scores),
+    ("read", cases::read),
+    ("commands", commands::run),
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// The groups to run [default: all]
-    #[arg(value_parser = cases::GROUPS.map(|(name, _)| name))]
+    #[arg(value_parser = GROUPS.map(|(name, _)| name))]
     groups: Vec<String>,
     /// Use a twentieth of the rows, to check that everything runs
     #[arg(long)]
@@ -23,6 +48,9 @@ pub(crate) struct Options {
     /// Time only this library
     #[arg(long)]
     no_peers: bool,
+    /// Time the commands on this CSV file, instead of on generated ones
+    #[arg(long, value_name = "FILE")]
+    table: Vec<PathBuf>,
 }
 
 /// The best time for some work, and a number that shows what was computed.
@@ -70,25 +98,67 @@ struct Bench<'a> {
     peers: Peers,
 }
 
+fn objective<M>(fit: &Fitted<M>) -> f64 {
+    fit.report.objective
+}
+
+fn fastest(timings: &[(String, Timing)]) -> Option<(&str, Timing)> {
+    let fastest = timings.iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds));
+    fastest.map(|(peer, timing)| (peer.as_str(), *timing))
+}
+
 impl Bench<'_> {
-    /// Prints one row: our time against that of the fastest peer at `job`.
+    /// Gaussian groups of unit variance, their labels and a name. The groups overlap so that, on each
+    /// of the first three Lloyd shapes, 3 to 7% of the rows change cluster in an average iteration.
+    fn data<T: Float>(&self, (rows, columns, k): Shape) -> (Array2<T>, Vec<usize>, String) {
+        let rows =
+            if self.options.quick { (rows / 20).max(10 * k).max(rows.min(500)) } else { rows };
+        let width = columns as f64;
+        let apart = 4.0 * (k as f64).powf(1.0 / width) * (width / 16.0).max(1.0).powf(0.25);
+        let spread = apart / (2.0 * width).sqrt();
+        let (x, groups) =
+            cluster_suite::blobs((rows, columns, k), spread * self.options.separation, 0);
+        (x, groups, format!("{rows} × {columns}, {k}, {}", type_name::<T>()))
+    }
+
+    fn run_peers(&self, jobs: &[Value]) -> Result<Vec<(String, Timing)>> {
+        let jobs = jobs.iter().filter(|_| !self.options.no_peers);
+        Ok(jobs.map(|job| self.peers.run(job)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn compare(&self, work: &str, ours: Timing, job: Value, tolerance: Option<f64>) -> Result<()> {
+        self.compare_all(work, ours, &[job], tolerance)
+    }
+
+    /// Prints one row: our time against that of the fastest peer at `jobs`.
     ///
-    /// With a `tolerance` the two do the same computation, and their answers must agree within it.
-    fn compare(
+    /// With a `tolerance` they do the same computation. A peer whose answer is not within it of ours does
+    /// not count, and is named on standard error. The first peer is the reference, and must agree.
+    fn compare_all(
         &self,
         work: &str,
         ours: Timing,
-        job: serde_json::Value,
+        jobs: &[Value],
         tolerance: Option<f64>,
     ) -> Result<()> {
-        let timings = if self.options.no_peers { Vec::new() } else { self.peers.run(&job)? };
-        for (peer, Timing { answer, .. }) in &timings {
-            let agrees =
-                tolerance.is_none_or(|tolerance| (ours.answer / answer - 1.0).abs() <= tolerance);
-            ensure!(agrees, "{work}: our answer is {}, but {peer} gives {answer}", ours.answer);
+        let mut timings = Vec::new();
+        for (index, (peer, timing)) in self.run_peers(jobs)?.into_iter().enumerate() {
+            let agrees = tolerance
+                .is_none_or(|tolerance| (ours.answer / timing.answer - 1.0).abs() <= tolerance);
+            let differs = format!(
+                "{work}: our answer is {}, but {peer} gives {} in {:.2} ms",
+                ours.answer,
+                timing.answer,
+                1e3 * timing.seconds
+            );
+            ensure!(agrees || index > 0, differs);
+            if agrees {
+                timings.push((peer, timing))
+            } else {
+                writeln!(std::io::stderr(), "{differs}")?
+            }
         }
-        let fastest = timings.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds));
-        row(work, ours, fastest.as_ref().map(|(peer, timing)| (peer.as_str(), *timing)))
+        row(work, ours, fastest(&timings))
     }
 }
 
@@ -111,7 +181,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         "| work (rows × columns, k) | ms | against | its ms | times faster | our answer / its |"
     )?;
     writeln!(out, "|---|--:|---|--:|--:|--:|")?;
-    for (name, group) in cases::GROUPS {
+    for (name, group) in GROUPS {
         if options.groups.is_empty() || options.groups.iter().any(|wanted| wanted == name) {
             group(&bench)?;
         }

@@ -1,4 +1,4 @@
-//! The Python side: its own environment, and the files that carry data to it.
+//! The peers: their own Python environment, and the files that carry data to them.
 
 use std::{
     collections::BTreeMap,
@@ -62,12 +62,21 @@ impl Peers {
 
     /// The timing of each peer at a job.
     pub(super) fn run(&self, job: &Value) -> Result<Vec<(String, Timing)>> {
-        let answer = output(self.python().arg(self.sources.join("peers.py")).arg(job.to_string()))?;
+        let mut command = self.python();
+        command.arg(self.sources.join("peers.py"));
+        if job["peer"] == "linfa" {
+            command = Command::new(env!("CARGO"));
+            command
+                .args(["run", "--quiet", "--release", "--target-dir"])
+                .arg(self.folder.join("linfa"));
+            command.arg("--manifest-path").arg(self.sources.join("linfa/Cargo.toml")).arg("--");
+        }
+        let answer = output(command.arg(job.to_string()))?;
         Ok(serde_json::from_str::<BTreeMap<_, _>>(&answer)?.into_iter().collect())
     }
 }
 
-fn output(command: &mut Command) -> Result<String> {
+pub(super) fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().to_owned();
     let result = command.stderr(Stdio::inherit()).output();
     let output =
