@@ -131,7 +131,7 @@ fn fit(args: &Fit, printing: Printing) -> Result<()> {
     let init = init.map(|source| Table::read(&[source], &spelling)).transpose()?;
     let options =
         FitOptions { init: init.map(Into::into), watcher: bar.watcher(), ..args.options() };
-    let mut data = Dataset::read(&files.sources(), &files.reading(), &options)?;
+    let mut data = Dataset::read(&files.sources(), &files.reading(), &options, rows.is_some())?;
     rows.iter().try_for_each(|to| to.check_room(data.table(), 0))?;
     let read = began.elapsed().as_secs_f64();
     let saving =

@@ -33,6 +33,8 @@ pub struct Choice {
     pub chosen: usize,
     /// The next best.
     pub runner_up: Option<usize>,
+    /// The quick method that stood in for the fit's own.
+    pub method: crate::Method,
     /// The rows that they were compared on.
     pub rows: usize,
     /// Each number that was tried.
@@ -147,8 +149,13 @@ fn choose(setup: &Setup, asked: RangeInclusive<usize>, handicap: f64) -> Result<
         "k = {k} is the largest that was tried, and more clusters may fit better; try -k {k}..{}",
         (2 * k).min(k + MOST_CANDIDATES - 1)
     );
-    let choice =
-        Choice { chosen: k, runner_up: ranked.get(1).copied(), rows: rows.len(), candidates };
+    let choice = Choice {
+        method: runner.method,
+        chosen: k,
+        runner_up: ranked.get(1).copied(),
+        rows: rows.len(),
+        candidates,
+    };
     let notices = Vec::from_iter(is_cut_short.then(|| Notice::new("k-at-limit", message)));
     Ok(Decision { k, choice: Some(choice), has_structure, notices })
 }

@@ -48,7 +48,7 @@ pub struct Cohorts {
 pub struct Cohort {
     /// Its value in the column of cohorts.
     pub cohort: String,
-    /// The share of its rows in each cluster, or if those were ranked in each grade from A down.
+    /// The share of its rows, by their weight, in each cluster, or if those were ranked in each grade from A down.
     pub shares: Vec<f64>,
     /// Its clusters. Typical rows count within the whole table.
     #[serde(flatten)]
@@ -158,15 +158,17 @@ pub fn fit_by(table: &Table, by: &str, options: &FitOptions) -> Result<Clusterin
         )
         .and_then(|features| Setup::new(features, &options))
         .and_then(|setup| {
-            describe(&setup, Decision { k, ..Decision::default() }, began, Learning::ToDo)
+            let described =
+                describe(&setup, Decision { k, ..Decision::default() }, began, Learning::ToDo)?;
+            Ok((setup.features.cluster_weights(&described.1.partition), described))
         });
         match fitted {
-            Ok((mut summary, part, fit)) => {
+            Ok((weights, (mut summary, part, fit))) => {
                 summary.why = whole.why;
                 summary.warnings.retain(|notice| !["reading", "column"].contains(&notice.code));
                 summary.renumber_rows(&members);
                 fits.push(crate::model::Fit { cohort: Some(name.clone()), ..fit });
-                cohorts.push(Cohort { cohort: name, shares: shares(&summary), summary });
+                cohorts.push(Cohort { cohort: name, shares: shares(&summary, &weights), summary });
                 parts.push((part, members));
             }
             Err(Error::Data { problem, .. }) => {
@@ -209,9 +211,9 @@ fn roles_in(cohort: &Table, roles: &[Role]) -> Vec<Role> {
     roles.iter().enumerate().map(own).collect()
 }
 
-fn shares(summary: &Summary) -> Vec<f64> {
+fn shares(summary: &Summary, weights: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..summary.k).collect();
     order.sort_by_key(|&cluster| summary.profiles[cluster].grade_order());
-    let total: usize = summary.sizes.iter().sum();
-    order.into_iter().map(|cluster| summary.sizes[cluster] as f64 / total as f64).collect()
+    let total: f64 = weights.iter().sum();
+    order.into_iter().map(|cluster| weights[cluster] / total).collect()
 }

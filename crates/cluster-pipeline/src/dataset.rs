@@ -2,7 +2,10 @@
 
 use cluster_table::{Batches, Destination, Format, ReadOptions, Source, Table};
 
-use crate::{Clustering, Cohorts, Error, FitOptions, Notice, Result, stream::Large};
+use crate::{
+    Clustering, Cohorts, Error, FitOptions, Notice, Result,
+    stream::{Large, Reread},
+};
 
 /// The rows of files, ready for a fit.
 ///
@@ -51,8 +54,14 @@ fn surely_fits(size: u64, sources: &[Source], reading: &ReadOptions) -> bool {
 }
 
 impl Dataset {
-    /// Reads files for a fit with `options`.
-    pub fn read(sources: &[Source], reading: &ReadOptions, options: &FitOptions) -> Result<Self> {
+    /// Reads files for a fit with `options`. `will_write` says whether [`write`](Self::write) will follow,
+    /// for which a large input that can be read only once is copied.
+    pub fn read(
+        sources: &[Source],
+        reading: &ReadOptions,
+        options: &FitOptions,
+        will_write: bool,
+    ) -> Result<Self> {
         let size = |source: &Source| match source {
             Source::Path(path) => {
                 path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
@@ -82,7 +91,10 @@ impl Dataset {
         let table = held[0].select_rows(&[0]);
 
         let batches = held.into_iter().map(Ok).chain(batches);
-        let large = Large::read(&table, batches, size.map(|_| sources), reading, options)?;
+        let reread = will_write.then(|| {
+            size.map_or_else(|| Reread::copy(reading), |_| Ok(Reread::files(sources, reading)))
+        });
+        let large = Large::read(&table, batches, reread.transpose()?, reading.budget(), options)?;
         Ok(Self { table, large: Some(large) })
     }
 

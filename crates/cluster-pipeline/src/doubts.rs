@@ -57,13 +57,7 @@ pub(crate) fn of_fit(
             _ => notices.push(Notice::new(warning.code(), warning)),
         }
     }
-    let mut weights = vec![0.0; fit.k];
-    partition
-        .labels()
-        .iter()
-        .enumerate()
-        .for_each(|(row, &label)| weights[label] += features.weight(row));
-    notices.extend(tiny_clusters(&weights, sizes));
+    notices.extend(tiny_clusters(&features.cluster_weights(partition), sizes));
     if fit.k > 1 && sizes.iter().sum::<usize>() >= FEWEST_ROWS {
         let Sample { rows, cells } = setup.sample(ROWS)?;
         let labels: Vec<usize> = rows.iter().map(|&row| partition.labels()[row]).collect();

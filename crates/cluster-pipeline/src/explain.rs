@@ -67,7 +67,13 @@ impl Features<'_> {
             let name = &self.table.names()[column];
             let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
                 && !name.starts_with('-');
-            if is_plain && columns.len() <= 5 { name.clone() } else { (column + 1).to_string() }
+            let position = (column + 1).to_string();
+            // A header outranks a position.
+            match (is_plain, self.table.column_named(&position).is_some()) {
+                (false, true) => format!("'{}'", name.replace('\'', r"'\''")),
+                (true, is_taken) if is_taken || columns.len() <= 5 => name.clone(),
+                _ => position,
+            }
         };
         Vec::from_iter(columns.iter().map(typed)).join(",")
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cluster_core::{Error as CoreError, Input, Intervals, random::generator};
+use cluster_core::{Error as CoreError, Input, Intervals, Partition, random::generator};
 use cluster_table::{Levels, Role, RoleKind, RoleOptions, Table, fold};
 use ndarray::{Array1, Array2, ShapeBuilder};
 
@@ -258,6 +258,31 @@ impl<'a> Features<'a> {
 
     pub(crate) fn weight(&self, row: usize) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// Adds the rows that have a cluster to its `sizes`, and those in its core to `core_sizes`.
+    pub(crate) fn count(
+        &self,
+        partition: &Partition,
+        sizes: &mut [usize],
+        core_sizes: &mut [usize],
+    ) {
+        let rows = partition.labels().iter().zip(partition.core()).enumerate();
+        for (_, (&label, &core)) in rows.filter(|&(row, _)| !self.is_empty(row)) {
+            sizes[label] += 1;
+            core_sizes[label] += usize::from(core);
+        }
+    }
+
+    /// The total weight of each cluster.
+    pub(crate) fn cluster_weights(&self, partition: &Partition) -> Vec<f64> {
+        let mut weights = vec![0.0; partition.k()];
+        partition
+            .labels()
+            .iter()
+            .enumerate()
+            .for_each(|(row, &label)| weights[label] += self.weight(row));
+        weights
     }
 
     /// A seeded sample of at most `size` of the rows that take part in a fit, in order.

@@ -1,10 +1,10 @@
 //! Naming clusters as grades: A for the best, by the columns that the user ranks on.
 
 use cluster_core::{Input, Partition, Scaler, Scaling};
-use cluster_table::Table;
+use cluster_table::{RoleKind, Table};
 use ndarray::{ArrayView1, Axis};
 
-use crate::{Result, features::Features};
+use crate::{Error, Result, features::Features};
 
 /// The columns of `lists`, each with 1 if high is good and −1 if low is.
 pub(crate) fn ranking(table: &Table, lists: &[String]) -> Result<Vec<(usize, f64)>> {
@@ -36,11 +36,20 @@ pub(crate) fn grades(
     let mut merits = vec![0.0; k];
     for (column, sign) in ranking(table, lists)? {
         let feature = features.numeric.iter().find(|number| number.column == column);
+        if feature.is_none()
+            && features.roles[column].kind == RoleKind::Categorical
+            && table.numbers(column).is_err()
+        {
+            let name = features.argument(&[column]);
+            return Err(Error::Usage(format!(
+                "--rank needs an order for the levels of {name}; add --ordinal {name}=WORST,...,BEST"
+            )));
+        }
         let values = feature.map_or_else(|| table.numbers(column), |number| Ok(&number.values))?;
         let weights = features.weights.as_ref().map(|weights| weights.view());
         let input = Input { weights, ..Input::new(ArrayView1::from(values).insert_axis(Axis(1))) };
         let scale = Scaler::fit(Scaling::Auto, input)
-            .map_err(|error| crate::Error::data(table, error))?
+            .map_err(|error| Error::data(table, error))?
             .columns()[0];
         let mut sums = vec![[0.0; 2]; k];
         for (row, (&value, &label)) in values.iter().zip(partition.labels()).enumerate() {
@@ -49,10 +58,23 @@ pub(crate) fn grades(
                 sums[label][1] += features.weight(row);
             }
         }
-        for (merit, [sum, weight]) in merits.iter_mut().zip(sums).filter(|(_, sums)| sums[1] > 0.0)
-        {
-            *merit += sign * sum / weight;
+        if let Some(cluster) = (0..k).find(|&cluster| sums[cluster][1] == 0.0) {
+            let name = &table.names()[column];
+            let problem = format!(
+                "cluster {cluster} has no value in column {name:?}, so it cannot be graded; --rank by another"
+            );
+            return Err(Error::data(table, problem));
         }
+        merits
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(merit, [sum, weight])| *merit += sign * sum / weight);
+    }
+    if k > 1 && !lists.is_empty() && merits.iter().all(|merit| (merit - merits[0]).abs() < 1e-9) {
+        return Err(Error::data(
+            table,
+            "the clusters are all alike in the columns of --rank; rank by others",
+        ));
     }
     let mut order: Vec<usize> = (0..k).filter(|_| !lists.is_empty()).collect();
     order.sort_by(|&a, &b| merits[b].total_cmp(&merits[a]));

@@ -64,7 +64,7 @@ pub use options::{
     Clusters, Distance, FitOptions, ImputeOptions, Method, Precision, Preset, ScoreOptions, Scoring,
 };
 pub use portrait::Portrait;
-pub use predict::{PredictOptions, Prediction, Predictor, predict};
+pub use predict::{Counts, PredictOptions, Prediction, Predictor, predict};
 pub use profile::{Profile, Trait};
 pub use progress::{Progress, Watcher};
 pub use rows::{Assignments, Flag, Verdict};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cluster_core::Partition;
 use cluster_table::{Batches, Destination, ReadOptions, Source, Table, Writer};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -37,14 +38,31 @@ pub struct Prediction {
     pub k: usize,
     /// The table's rows.
     pub rows: usize,
-    /// The rows in each cluster.
-    pub sizes: Vec<usize>,
-    /// The rows in each cluster's core.
-    pub core_sizes: Vec<usize>,
+    /// Their clusters, unless the model has a fit for each cohort.
+    #[serde(flatten)]
+    pub counts: Option<Counts>,
+    /// Otherwise those of each cohort that has rows: one cohort's cluster 0 is not another's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cohorts: Vec<Counts>,
     /// The number of rows with each flag that occurs.
     pub flags: BTreeMap<&'static str, usize>,
     /// What the user should know.
     pub warnings: Vec<Notice>,
+}
+
+/// Where the rows went under one fit.
+#[derive(Debug, Clone, Serialize)]
+pub struct Counts {
+    /// The cohort, if the model has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cohort: Option<String>,
+    /// Each cluster's grade, if they were ranked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grades: Vec<String>,
+    /// The rows in each cluster.
+    pub sizes: Vec<usize>,
+    /// The rows in each cluster's core.
+    pub core_sizes: Vec<usize>,
 }
 
 /// Assigns the rows of files, a piece at a time, and writes them to `to` with their results.
@@ -86,6 +104,10 @@ pub struct Predictor<'a> {
 /// What one fit has seen of the new rows.
 #[derive(Debug)]
 struct Watch {
+    counts: Counts,
+    rows: usize,
+    /// By feature.
+    missing: Vec<usize>,
     drifts: Vec<Drift>,
     /// By feature: the cells with an unseen level, and the first of those with its line.
     unseen: BTreeMap<usize, (usize, String, String)>,
@@ -95,10 +117,17 @@ impl<'a> Predictor<'a> {
     /// Has seen no row yet.
     pub fn new(model: &'a Model) -> Self {
         let (method, k) = (model.method(), model.k());
-        let (sizes, core_sizes, flags) = (vec![0; k], vec![0; k], BTreeMap::new());
-        let totals =
-            Prediction { method, k, rows: 0, sizes, core_sizes, flags, warnings: Vec::new() };
+        let (cohorts, flags, warnings) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let totals = Prediction { method, k, rows: 0, counts: None, cohorts, flags, warnings };
         let watch = |fit: &Fit| Watch {
+            counts: Counts {
+                cohort: fit.cohort.clone(),
+                grades: fit.grades.clone(),
+                sizes: vec![0; k],
+                core_sizes: vec![0; k],
+            },
+            rows: 0,
+            missing: vec![0; fit.columns.features().count()],
             drifts: vec![Drift::default(); fit.columns.numeric.len()],
             unseen: BTreeMap::new(),
         };
@@ -107,15 +136,13 @@ impl<'a> Predictor<'a> {
 
     /// As [`Model::predict`].
     pub fn assign(&mut self, table: &Table, memberships: bool) -> Result<Assignments> {
-        let see = |index: usize, features: &Features| {
-            self.watches[index].add(&self.model.fits[index], features)
+        let see = |index: usize, features: &Features, partition: &Partition| {
+            self.watches[index].add(&self.model.fits[index], features, partition)
         };
         let rows = self.model.predict_seeing(table, memberships, see)?;
         self.note(table.notes().iter().map(|note| Notice::new("reading", note)));
-        let (totals, (sizes, core_sizes)) = (&mut self.totals, rows.sizes());
+        let totals = &mut self.totals;
         totals.rows += table.rows();
-        totals.sizes.iter_mut().zip(sizes).for_each(|(total, size)| *total += size);
-        totals.core_sizes.iter_mut().zip(core_sizes).for_each(|(total, size)| *total += size);
         for flag in (0..table.rows()).flat_map(|row| rows.flags(row)) {
             *totals.flags.entry(flag.name()).or_default() += 1;
         }
@@ -133,6 +160,12 @@ impl<'a> Predictor<'a> {
     /// The totals of all the tables, with a warning for each way that they differ from training.
     pub fn finish(mut self) -> Prediction {
         for (fit, watch) in self.model.fits.iter().zip(std::mem::take(&mut self.watches)) {
+            match fit.cohort {
+                None => self.totals.counts = Some(watch.counts.clone()),
+                Some(_) => {
+                    self.totals.cohorts.extend((watch.rows > 0).then(|| watch.counts.clone()))
+                }
+            }
             self.note(watch.notices(fit));
         }
         let by_flag = [
@@ -159,7 +192,13 @@ impl<'a> Predictor<'a> {
 }
 
 impl Watch {
-    fn add(&mut self, fit: &Fit, features: &Features) {
+    fn add(&mut self, fit: &Fit, features: &Features, partition: &Partition) {
+        self.rows += features.table.rows();
+        features.count(partition, &mut self.counts.sizes, &mut self.counts.core_sizes);
+        self.missing
+            .iter_mut()
+            .zip(features.columns())
+            .for_each(|(missing, column)| *missing += features.table.missing(column));
         let columns = (&mut self.drifts, &fit.columns.numeric, &features.numeric).into_par_iter();
         columns.for_each(|(drift, known, number)| {
             if let Some((range, values)) = known.training.zip(typed(features, number)) {
@@ -207,6 +246,14 @@ impl Watch {
             );
             Notice::new("unseen-level", message)
         });
-        drifted.chain(unseen).collect()
+        let empty = names
+            .iter()
+            .zip(&self.missing)
+            .filter(|&(_, &missing)| missing == self.rows && missing > 0);
+        let empty = empty.map(|(name, _)| {
+            let message = format!("column {name:?}{cohort} has no value in any row, so the clusters rest on the others; check the export");
+            Notice::new("drift", message)
+        });
+        drifted.chain(empty).chain(unseen).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! What each cluster is like, in the user's names and units.
 
 use cluster_core::{MISSING_LEVEL, Partition, rows::BLOCK};
+use ndarray::Array3;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -56,7 +57,7 @@ pub struct Trait {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<String>,
     /// The cluster's mean, or its share of `level`. With `--log` it is the mean of the logarithms,
-    /// turned back, and of ordered levels it is their mean rank.
+    /// turned back; of ordered levels it is their mean rank; and outliers count as they were capped.
     pub value: f64,
     /// The same for the whole table.
     pub overall: f64,
@@ -70,7 +71,7 @@ pub(crate) struct Portrayal {
     pub(crate) profiles: Vec<Profile>,
     pub(crate) sizes: Vec<usize>,
     pub(crate) core_sizes: Vec<usize>,
-    /// In a capped column, a centre gets back the mean of what capping took from its rows.
+
     pub(crate) centers: Vec<Map<String, Value>>,
     /// Each feature's column and the share of its variance that the clusters explain, the largest first.
     pub(crate) explained: Vec<(usize, f64)>,
@@ -84,16 +85,13 @@ pub(crate) fn portray(
 ) -> cluster_core::Result<Portrayal> {
     let (k, labels) = (fit.k, partition.labels());
     let (mut sizes, mut core_sizes) = (vec![0; k], vec![0; k]);
-    for row in (0..labels.len()).filter(|&row| !features.is_empty(row)) {
-        sizes[labels[row]] += 1;
-        core_sizes[labels[row]] += usize::from(partition.core()[row]);
-    }
+    features.count(partition, &mut sizes, &mut core_sizes);
     let grouped = Grouped { features, labels, k };
     let numbers = features.numeric.par_iter().zip(&fit.columns.numeric);
     let numbers = numbers.map(|(number, known)| grouped.of_number(number, known));
     let levels = features.categorical.par_iter().map(|category| grouped.of_category(category));
     let mut columns: Vec<Contrasts> = numbers.chain(levels).collect();
-    let centers = fit.named_centers(|cluster, index| columns[index].restored[cluster])?;
+    let centers = centers(fit, &capping(features, fit, labels))?;
 
     columns.sort_by(|a, b| b.explained.total_cmp(&a.explained).then(a.column.cmp(&b.column)));
     columns.dedup_by_key(|contrasts| contrasts.column);
@@ -113,7 +111,7 @@ pub(crate) fn portray(
         let texts: Vec<&str> = traits.iter().take(DESCRIBED).map(|own| own.text.as_str()).collect();
         let description = match sizes[cluster] {
             0 => "no rows".into(),
-            _ if texts.is_empty() => "like the table as a whole".into(),
+            _ if texts.is_empty() => "near the table's average in every column".into(),
             _ => texts.join(", "),
         };
         let stability = stability.as_ref().and_then(|each| each[cluster]);
@@ -139,6 +137,31 @@ pub(crate) fn portray(
     })
 }
 
+/// Clusters by numeric features: the weighted sum of what capping took from the values, and their weight.
+pub(crate) fn capping(features: &Features, fit: &Fit, labels: &[usize]) -> Array3<f64> {
+    let mut sums = Array3::zeros((fit.k, features.numeric.len(), 2));
+    let columns = features.numeric.iter().zip(fit.columns.numeric.iter().map(|known| known.scale));
+    for (index, (number, scale)) in columns.enumerate().filter(|(_, (_, scale))| scale.capped) {
+        for (row, &value) in number.values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+            sums[[labels[row], index, 0]] +=
+                features.weight(row) * (value - scale.invert(scale.apply(value)));
+            sums[[labels[row], index, 1]] += features.weight(row);
+        }
+    }
+    sums
+}
+
+/// The centres by name. In a capped column, each gets back the mean of what [`capping`] took.
+pub(crate) fn centers(
+    fit: &Fit,
+    capping: &Array3<f64>,
+) -> cluster_core::Result<Vec<Map<String, Value>>> {
+    fit.named_centers(|cluster, index| match capping[[cluster, index, 1]] {
+        0.0 => 0.0,
+        weight => capping[[cluster, index, 0]] / weight,
+    })
+}
+
 /// One column, cluster by cluster.
 struct Contrasts<'a> {
     column: usize,
@@ -147,13 +170,14 @@ struct Contrasts<'a> {
     each: Vec<Option<Contrast>>,
     /// The share of the column's variance that lies between the clusters.
     explained: f64,
-    restored: Vec<f64>,
+
     /// Evenly spaced values of a numeric column, standardised, with 0 for a gap.
     sketch: Vec<f64>,
 }
 
 enum Kind<'a> {
-    Number(&'a Transform),
+    /// With whether it was capped.
+    Number(&'a Transform, bool),
     Levels(&'a [String]),
 }
 
@@ -193,7 +217,7 @@ impl Contrasts<'_> {
                 );
                 Trait { column, level: Some(level.clone()), value, overall, effect, text }
             }
-            Kind::Number(transform) => {
+            Kind::Number(transform, capped) => {
                 let [value, overall] = [own.value, own.overall].map(|mean| transform.invert(mean));
                 let [near, usual] = match transform {
                     Transform::Ordinal(_) => [value, overall].map(|rank| {
@@ -205,7 +229,10 @@ impl Contrasts<'_> {
                     _ => crate::text::figures([value, overall]),
                 };
                 let side = if effect > 0.0 { "high" } else { "low" };
-                let text = format!("{side} {column} ({near} against {usual} overall)");
+                let logs = if *transform == Transform::Log { ", as geometric means" } else { "" };
+                let capped = if capped { ", outliers capped" } else { "" };
+                let text =
+                    format!("{side} {column} ({near} against {usual} overall{logs}{capped})");
                 Trait { column, level: None, value, overall, effect, text }
             }
         }
@@ -233,39 +260,37 @@ impl Grouped<'_> {
         // Sums about one of the column's own values keep their digits, scaled or not.
         let origin =
             known.training.map_or(0.0, |range| scale.apply(number.transform.apply(range.min)));
-        let (mut sums, mut squares) = (vec![[0.0; 3]; self.k], 0.0);
+        let (mut sums, mut squares) = (vec![[0.0; 2]; self.k], 0.0);
         for ((&value, &label), weight) in number.values.iter().zip(self.labels).zip(self.weights())
         {
             if !value.is_nan() && weight > 0.0 {
                 let (scaled, sums) = (scale.apply(value), &mut sums[label]);
                 sums[0] += weight;
                 sums[1] += weight * (scaled - origin);
-                sums[2] += if scale.capped { weight * (value - scale.invert(scaled)) } else { 0.0 };
                 squares += weight * (scaled - origin).powi(2);
             }
         }
-        let total = [0, 1, 2].map(|part| sums.iter().map(|sums| sums[part]).sum::<f64>());
-        let mean = |sums: &[f64; 3]| sums[1] / sums[0];
-        let restored = |sums: &[f64; 3]| if sums[0] > 0.0 { sums[2] / sums[0] } else { 0.0 };
-        let unscaled = |sums: &[f64; 3]| scale.invert(origin + mean(sums)) + restored(sums);
+        let total = [0, 1].map(|part| sums.iter().map(|sums| sums[part]).sum::<f64>());
+        let mean = |sums: &[f64; 2]| sums[1] / sums[0];
+        let unscaled = |sums: &[f64; 2]| scale.invert(origin + mean(sums));
         let deviation = (squares / total[0] - mean(&total).powi(2)).sqrt();
-        let effect = |sums: &[f64; 3]| {
+        let effect = |sums: &[f64; 2]| {
             Some((mean(sums) - mean(&total)) / deviation).filter(|own| own.is_finite())
         };
-        let contrast = |sums: &[f64; 3]| {
+        let contrast = |sums: &[f64; 2]| {
             let (value, overall) = (unscaled(sums), unscaled(&total));
             Contrast { level: 0, value, overall, effect: effect(sums)? }
                 .if_notable(sums[0] / total[0])
         };
         Contrasts {
             column: number.column,
-            kind: Kind::Number(&number.transform),
+            kind: Kind::Number(&number.transform, scale.capped),
             each: sums.iter().map(contrast).collect(),
             explained: sums
                 .iter()
                 .filter_map(|sums| Some(sums[0] / total[0] * effect(sums)?.powi(2)))
                 .sum(),
-            restored: sums.iter().map(restored).collect(),
+
             sketch: (number.values.iter().step_by(number.values.len().div_ceil(SKETCHED_ROWS)))
                 .map(|&value| (scale.apply(value) - origin - mean(&total)) / deviation)
                 .map(|score| if score.is_finite() { score } else { 0.0 })
@@ -307,7 +332,7 @@ impl Grouped<'_> {
             kind: Kind::Levels(names),
             each,
             explained,
-            restored: Vec::new(),
+
             sketch: Vec::new(),
         }
     }

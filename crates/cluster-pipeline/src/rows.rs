@@ -221,16 +221,6 @@ impl Assignments {
         Flag::ALL.into_iter().filter(move |flag| bits & flag.bit_if(true) != 0)
     }
 
-    /// The rows in each cluster, and those in its core.
-    pub(crate) fn sizes(&self) -> (Vec<usize>, Vec<usize>) {
-        let (mut sizes, mut core_sizes) = (vec![0; self.k], vec![0; self.k]);
-        for verdict in (0..self.rows).filter_map(|row| self.get(row)) {
-            sizes[verdict.cluster()] += 1;
-            core_sizes[verdict.cluster()] += usize::from(verdict.is_core());
-        }
-        (sizes, core_sizes)
-    }
-
     /// Writes every row of `table`, which these results are of, followed by [`columns`](Self::columns).
     /// A name that the table already has gets a suffix, and a warning comes back.
     pub fn write(&self, table: &Table, to: &Destination) -> Result<Vec<Notice>> {

@@ -44,7 +44,7 @@ impl Transform {
                 let numbers = table.numbers(column)?;
                 if let Some(row) = numbers.iter().position(|&number| number <= -1.0) {
                     let problem = "--log takes log(1 + x), which needs a value above -1; \
-                                   correct it, mark it with --missing, or do without --log";
+                                   correct it, mark it with --missing, or fit without --log";
                     return Err(Error::cell(table, row, column, problem));
                 }
                 (numbers.iter().map(|&number| self.apply(number)).collect(), Vec::new())
@@ -142,7 +142,12 @@ impl Shaping {
                          drop its weight, or keep it with --numeric or --categorical"
                     )));
                 }
-                emphasis.insert(column, *weight);
+                if emphasis.insert(column, *weight).is_some_and(|earlier| earlier != *weight) {
+                    return Err(Error::Usage(format!(
+                        "--column-weight gives {:?} two weights; drop one",
+                        table.names()[column]
+                    )));
+                }
             }
         }
         Ok(emphasis)

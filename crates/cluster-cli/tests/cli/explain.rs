@@ -128,8 +128,22 @@ fn each_warning_names_its_cure_and_the_cure_ends_it() {
         assert!(!codes(&scratch.json(&format!("fit {fit} -k 2 {cure}"))).contains(&code), "{fit}");
     }
     // One typo is an outlier, and no tail.
-    scratch.write("typo.csv", &scratch.read("penguins.csv").replacen("3750", "37500", 1));
-    assert!(!codes(&scratch.json("fit typo.csv -k 3")).contains(&"skewed"));
+    scratch.write("typo.csv", &scratch.read("penguins.csv").replacen("3750", "3750000", 1));
+    let result = scratch.json("fit typo.csv -k 3");
+    assert!(!codes(&result).contains(&"skewed"));
+    for own in result["profiles"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|own| own["traits"].as_array().unwrap())
+    {
+        assert_eq!(
+            own["value"].as_f64() > own["overall"].as_f64(),
+            own["effect"].as_f64() > Some(0.0)
+        );
+    }
+    // Petal width alone gives these clusters, but petal length nearly does too.
+    assert!(codes(&scratch.json("fit iris.csv -k 3 --truth 5 --distance mahalanobis")).is_empty());
 }
 
 #[test]
@@ -137,7 +151,10 @@ fn cohorts_are_fitted_apart_and_their_clusters_graded() {
     let scratch = Scratch::new();
     let rows = "2025,9,1\n2024,1,9\n2024,2,8\n2024,1,8\n2025,8,2\n2024,9,1\n2025,9,2\n2025,1,9\n,5,5\n2026,5,5\n";
     scratch.write("t.csv", &format!("year,mark,absences\n{rows}"));
-    let result = scratch.json("fit t.csv -k 2 --by year --rank mark,-absences -o out.csv");
+    let result =
+        scratch.json("fit t.csv -k 2 --by year --rank mark,-absences -o out.csv --model m.json");
+    let later = &scratch.json("predict m.json t.csv")["cohorts"][1];
+    assert_eq!((&later["grades"], &later["sizes"]), (&json!(["A", "B"]), &json!([3, 1])));
     assert_eq!(
         scratch.column("out.csv", "grade"),
         ["A", "B", "B", "B", "A", "A", "A", "B", "", ""]
@@ -157,5 +174,8 @@ fn cohorts_are_fitted_apart_and_their_clusters_graded() {
     scratch.json("fit b.csv -k 2 --rank -x -o out.csv");
     assert_eq!(scratch.column("out.csv", "grade"), ["A", "A", "B", "B"]);
     scratch.refuses("fit t.csv -k 5 --by year", 1, &["cohort", "k = 5"]);
-    scratch.refuses("fit iris.csv -k 2 --rank species", 1, &["species", "line 2"]);
+    scratch.refuses("fit iris.csv -k 2 --rank species", 2, &["--ordinal species="]);
+    scratch.write("unsat.csv", "x,exam,fee\n0,,5\n1,,5\n10,3,5\n11,4,5\n");
+    scratch.refuses("fit unsat.csv -k 2 --ignore exam --rank exam", 1, &["cluster 0", "\"exam\""]);
+    scratch.refuses("fit unsat.csv -k 2 --ignore exam --rank fee", 1, &["alike"]);
 }

@@ -154,6 +154,12 @@ fn a_change_of_unit_warns_and_a_file_of_one_cluster_does_not() {
             "{factor}"
         );
     }
+    for dead in ["0", "NA"] {
+        scratch.write("new.csv", &format!("amount,other\n{}", format!("{dead},3\n").repeat(20)));
+        assert!(
+            scratch.run("predict amounts.json new.csv").out.contains("[drift] column \"amount\"")
+        );
+    }
     scratch.json("fit penguins.csv -k 3 --truth species --ignore year --model m.json");
     let penguins = scratch.read("penguins.csv");
     let gentoo = penguins.lines().filter(|line| !line.starts_with(['A', 'C']));

@@ -57,6 +57,13 @@ fn a_streamed_fit_gives_the_labels_and_the_counts_of_one_in_memory() {
         for key in ["rows", "k", "sizes", "choice"] {
             assert_eq!(held[key], streamed[key], "{options}");
         }
+        for cluster in 0..2 {
+            assert_near(
+                &streamed["centers"][cluster]["x"],
+                held["centers"][cluster]["x"].as_f64().unwrap(),
+                1e-9,
+            );
+        }
         assert_near(&streamed["objective"], held["objective"].as_f64().unwrap(), 1e-5);
     }
 }

@@ -5,7 +5,8 @@ use ndarray::{Array1, s};
 use super::Profile;
 use crate::{Float, Result, engine::RowSource, rows::Rows};
 
-/// The column that by itself gives 99% of the rows their label, if exactly one of several does.
+/// The column that by itself gives 99% of the rows their label, if no other comes near: each must
+/// get at least a quarter as many rows wrong as guessing the largest cluster would.
 ///
 /// `means` holds the numeric means of the `k` clusters in turn, in the coordinates of the rows.
 pub fn single_column<T: Float>(
@@ -19,11 +20,11 @@ pub fn single_column<T: Float>(
         return Ok(None);
     }
     // For a number: the weight of the rows whose nearest mean, in that column, is their own.
-    let (total, agreeing) = rows.sum(|block| {
-        let (mut total, mut agreeing) = (0.0, Array1::zeros(numeric));
+    let (sizes, agreeing) = rows.sum(|block| {
+        let (mut sizes, mut agreeing) = (Array1::<f64>::zeros(k), Array1::zeros(numeric));
         for row in 0..block.rows() {
             let label = labels[block.first + row];
-            total += block.weight(row);
+            sizes[label] += block.weight(row);
             for (column, cell) in block.row(row).take(numeric).enumerate() {
                 let apart =
                     |cluster: usize| (cell.widen() - means[cluster * numeric + column]).abs();
@@ -32,8 +33,9 @@ pub fn single_column<T: Float>(
                 }
             }
         }
-        (total, agreeing)
+        (sizes, agreeing)
     })?;
+    let total = sizes.sum();
     // For a category: the weight of the rows that are in the usual cluster of their level.
     let counts = rows.sum(|block| levels.count(block, k, |row| labels[block.first + row]))?;
     let of_levels = levels.columns().map(|slots| {
@@ -44,10 +46,10 @@ pub fn single_column<T: Float>(
             .map(|level| level.fold(0.0, |a: f64, &b| a.max(b)))
             .sum::<f64>()
     });
-    let mut explaining = agreeing
-        .into_iter()
-        .chain(of_levels)
-        .enumerate()
-        .filter(|&(_, weight)| weight >= 0.99 * total);
-    Ok(explaining.next().filter(|_| explaining.next().is_none()).map(|(column, _)| column))
+    let mut missed: Vec<(f64, usize)> =
+        agreeing.into_iter().chain(of_levels).map(|weight| total - weight).zip(0..).collect();
+    missed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let by_guessing = total - sizes.fold(0.0, |a: f64, &b| a.max(b));
+    let is_alone = missed[1].0 > (0.01 * total).max(by_guessing / 4.0);
+    Ok((missed[0].0 <= 0.01 * total && is_alone).then_some(missed[0].1))
 }

@@ -147,7 +147,14 @@ impl Columns {
                         || needs == Needs::Model
                         || ![width, positions.len()].contains(&found)) =>
             {
-                let problem = format!("{whose} the column {name:?}; add or rename it");
+                let may_lack_header = needs == Needs::Model
+                    && self.features().all(|(name, ..)| table.column_named(name).is_none());
+                let cure = if may_lack_header {
+                    ", or pass --header no if the file has no header"
+                } else {
+                    ""
+                };
+                let problem = format!("{whose} the column {name:?}; add or rename it{cure}");
                 Err(Error::data(table, problem))
             }
             _ if found == width => Ok(in_matrix_order.map(|position| position - 1).collect()),

@@ -7,7 +7,7 @@ pub(crate) mod range;
 
 use std::borrow::Cow;
 
-use cluster_core::{Float, Mahalanobis, Scaling};
+use cluster_core::{Float, Mahalanobis, Partition, Scaling};
 use cluster_table::{ReadOptions, Table};
 pub(crate) use columns::{Columns, Needs, Numeric, scale_for};
 pub use file::{FORMAT_VERSION, MAX_MODEL_BYTES};
@@ -119,21 +119,21 @@ impl Model {
     ///
     /// [`Predictor`](crate::Predictor) adds warnings, and takes a file of any size.
     pub fn predict(&self, table: &Table, memberships: bool) -> Result<Assignments> {
-        self.predict_seeing(table, memberships, |_, _| {})
+        self.predict_seeing(table, memberships, |_, _, _| {})
     }
 
-    /// Shows `see` the features that each fit was applied to, with that fit's index.
+    /// Shows `see` the features that each fit was applied to, with that fit's index and its result.
     pub(crate) fn predict_seeing(
         &self,
         table: &Table,
         memberships: bool,
-        mut see: impl FnMut(usize, &Features),
+        mut see: impl FnMut(usize, &Features, &Partition),
     ) -> Result<Assignments> {
         let mut predict = |index: usize, table: &Table| {
             let fit = &self.fits[index];
             let features = Features::of_model(table, &fit.columns, Needs::Model)?;
-            see(index, &features);
             fit.assign(&features, memberships)
+                .inspect(|part| see(index, &features, &part.partition))
         };
         let mut rows = Assignments::new(self, table.rows(), memberships);
         let Some(by) = &self.by else {

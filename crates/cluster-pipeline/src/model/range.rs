@@ -110,6 +110,7 @@ impl Sizes {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Drift {
     values: usize,
+    outside: usize,
     far: usize,
     sizes: Sizes,
 }
@@ -118,13 +119,14 @@ impl Drift {
     pub(crate) fn add(&mut self, training: &Range, values: &[f64]) {
         for &value in values.iter().filter(|value| !value.is_nan()) {
             self.values += 1;
+            self.outside += usize::from(value < training.min || value > training.max);
             self.far += usize::from(training.is_far(value));
             self.sizes.add(value);
         }
     }
 
-    /// The median size of the new values, if the column has moved as a whole: most values are far
-    /// outside the training range, or that median is a size that hardly occurred in training.
+    /// The median size of the new values, if the column has moved as a whole: most values are outside the
+    /// training range, or that median is a size that hardly occurred in training.
     ///
     /// A file that holds only one of the clusters is within both bounds.
     pub(crate) fn moved_to(&self, training: &Range) -> Option<f64> {
@@ -132,6 +134,7 @@ impl Drift {
         const FEWEST: usize = 10;
         let ([median], [low, _, high]) = (self.sizes.percentiles([50]), training.sizes);
         let is_unusual = self.sizes.seen >= FEWEST && !(low..=high).contains(&median);
-        (is_unusual || 2 * self.far > self.values).then_some(median)
+        let outside = if self.values >= FEWEST { self.outside } else { self.far };
+        (is_unusual || 2 * outside > self.values).then_some(median)
     }
 }

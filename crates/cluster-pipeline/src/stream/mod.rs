@@ -3,14 +3,16 @@
 //! The text is parsed once into a [`Spool`]. Its columns give the scales, the scaled rows go to a second
 //! file that the method passes over, and the summary is that of a sample with the whole table's counts.
 
+mod reread;
 mod scaled;
 
 use std::{sync::Arc, time::Instant};
 
 use cluster_core::{Error as CoreError, rows::sample_size};
-use cluster_table::{Destination, ReadOptions, Role, Source, Spool, Table, Writer};
+use cluster_table::{Destination, Role, Spool, Table};
+use ndarray::Array3;
+pub(crate) use reread::Reread;
 pub(crate) use scaled::Scaled;
-use tempfile::TempPath;
 
 use crate::{
     Assignments, Clustering, Clusters, Distance, Error, FitOptions, Method, Model, Notice,
@@ -21,6 +23,7 @@ use crate::{
     fit::{Learning, describe},
     method::Runner,
     model::{Columns, Fit},
+    profile,
     score::SILHOUETTE_ROWS,
     setup::Setup,
     shaping::Shapes,
@@ -36,11 +39,9 @@ pub(crate) struct Large {
     spool: Spool,
     roles: Vec<Role>,
     shapes: Shapes,
-    /// Where the rows can be read again as they were typed.
-    sources: Vec<Source>,
-    reading: ReadOptions,
-    /// A copy of an input that can be read only once.
-    _copy: Option<TempPath>,
+    budget: u64,
+    /// `None` if the rows will not be written.
+    reread: Option<Reread>,
 }
 
 /// What the final pass found in every row.
@@ -50,17 +51,18 @@ struct Census {
     weights: Vec<f64>,
     /// The first rows of each cluster.
     witnesses: Vec<Vec<usize>>,
-    /// For each numeric feature.
-    outliers: Vec<usize>,
+    /// For each numeric feature: its outliers, and the row of the first.
+    outliers: Vec<(usize, Option<usize>)>,
+    capping: Array3<f64>,
 }
 
 impl Large {
-    /// `like` has the columns of the batches. Without `sources` they are copied, to be written later.
+    /// `like` has the columns of the batches.
     pub(crate) fn read(
         like: &Table,
         batches: impl Iterator<Item = Result<Table>>,
-        sources: Option<&[Source]>,
-        reading: &ReadOptions,
+        mut reread: Option<Reread>,
+        budget: u64,
         options: &FitOptions,
     ) -> Result<Self> {
         let what = options
@@ -83,13 +85,6 @@ impl Large {
                 "--scores exact needs every row in memory; raise --memory, or use --scores fast",
             ));
         }
-        let copy = sources.is_none().then(|| tempfile::Builder::new().suffix(".csv").tempfile());
-        let failed = |cause| cluster_table::Error::Write {
-            file: "a temporary copy of the input".into(),
-            cause,
-        };
-        let copy = copy.transpose().map_err(failed)?.map(|file| file.into_temp_path());
-        let mut writer = copy.as_deref().map(|path| Writer::create(&path.into())).transpose()?;
 
         let (claims, shapes) = options.shaping.claim(like, role_options(like, &options.roles))?;
         let mut spool = Spool::new(like)?;
@@ -100,22 +95,12 @@ impl Large {
             // A bad weight, logarithm or ordered level is reported while its line is still known.
             let (roles, shapes) = shapes.clone().settle(roles);
             Features::with_roles(&batch, roles, shapes)?;
-            writer.iter_mut().try_for_each(|writer| writer.write(&batch, &Default::default()))?;
+            reread.iter_mut().try_for_each(|reread| reread.add(&batch))?;
         }
-        writer.map(Writer::finish).transpose()?;
+        reread.iter_mut().try_for_each(Reread::finish)?;
         let (roles, mut shapes) = shapes.settle(spool.roles()?);
         shapes.emphasis = options.shaping.emphasis(like, &roles)?;
-        let (sources, reading) = match &copy {
-            None => (sources.unwrap_or_default().to_vec(), reading.clone()),
-            Some(path) => {
-                let (header, memory) = (Some(true), reading.memory);
-                (
-                    vec![Source::Path(path.to_path_buf())],
-                    ReadOptions { header, memory, ..ReadOptions::default() },
-                )
-            }
-        };
-        Ok(Self { spool, roles, shapes, sources, reading, _copy: copy })
+        Ok(Self { spool, roles, shapes, budget, reread })
     }
 
     /// The clustering of a sample under the whole table's model, and that sample.
@@ -200,9 +185,13 @@ impl Large {
         });
         let capped =
             columns.numeric.iter().zip(census.outliers).filter(|(known, _)| known.scale.capped);
-        summary.warnings.extend(
-            capped.map(|(known, values)| explain::outlier_notice(&known.name, values, None)),
-        );
+        summary.warnings.extend(capped.map(|(known, (values, first))| {
+            explain::outlier_notice(
+                &known.name,
+                values,
+                first.map(|row| format!("row {}", row + 1)),
+            )
+        }));
         summary.warnings.extend(
             doubts::empty_rows(empty)
                 .into_iter()
@@ -221,6 +210,8 @@ impl Large {
             .iter_mut()
             .enumerate()
             .for_each(|(column, own)| own.missing = self.spool.missing(column));
+        summary.centers = profile::centers(&fit, &census.capping)
+            .map_err(|error| setup.features.explain(error))?;
         summary.renumber_rows(&rows);
 
         let model =
@@ -241,7 +232,7 @@ impl Large {
     fn check_room(&self, setup: &Setup, rows: usize, k: usize) -> Result<()> {
         let held = rows.min(2 * sample_size(k.min(cluster_core::MAX_CLUSTERS)));
         let needed = (held * self.roles.len() * 24) as u64;
-        if needed <= self.reading.budget().max(LEAST_ROOM) {
+        if needed <= self.budget.max(LEAST_ROOM) {
             return Ok(());
         }
         let problem = format!(
@@ -253,18 +244,24 @@ impl Large {
 
     fn census(&self, fit: &Fit, options: &FitOptions) -> Result<Census> {
         let stage = options.watcher.stage("counting", Some(self.spool.batches()))?;
-        let (counts, outliers) = (vec![0; fit.k], vec![0; fit.columns.numeric.len()]);
+        let (counts, outliers) = (vec![0; fit.k], vec![(0, None); fit.columns.numeric.len()]);
         let (weights, witnesses) = (vec![0.0; fit.k], vec![Vec::new(); fit.k]);
-        let mut census =
-            Census { sizes: counts.clone(), core_sizes: counts, weights, witnesses, outliers };
+        let mut census = Census {
+            sizes: counts.clone(),
+            core_sizes: counts,
+            weights,
+            witnesses,
+            outliers,
+            capping: Array3::zeros((fit.k, fit.columns.numeric.len(), 2)),
+        };
         for batch in 0..self.spool.batches() {
             let table = self.spool.batch(batch)?;
             let features = self.features(&table, &fit.columns)?;
             let partition = fit.assign(&features, false)?.partition;
+            features.count(&partition, &mut census.sizes, &mut census.core_sizes);
             for row in (0..table.rows()).filter(|&row| !features.is_empty(row)) {
                 let (label, weight) = (partition.labels()[row], features.weight(row));
-                census.sizes[label] += 1;
-                census.core_sizes[label] += usize::from(partition.core()[row]);
+
                 census.weights[label] += weight;
                 if weight > 0.0 && census.witnesses[label].len() < WITNESSES {
                     census.witnesses[label].push(self.spool.first_row(batch) + row);
@@ -273,9 +270,14 @@ impl Large {
             for ((outliers, number), known) in
                 census.outliers.iter_mut().zip(&features.numeric).zip(&fit.columns.numeric)
             {
-                *outliers +=
-                    number.values.iter().filter(|&&value| known.scale.is_outlier(value)).count();
+                for row in
+                    (0..table.rows()).filter(|&row| known.scale.is_outlier(number.values[row]))
+                {
+                    *outliers =
+                        (outliers.0 + 1, outliers.1.or(Some(self.spool.first_row(batch) + row)));
+                }
             }
+            census.capping += &profile::capping(&features, fit, partition.labels());
             stage.advance(1)?;
         }
         Ok(census)
@@ -288,8 +290,11 @@ impl Large {
         to: &Destination,
         options: &FitOptions,
     ) -> Result<()> {
-        let (reading, watcher) = (self.reading.clone(), options.watcher.clone());
+        let unkept =
+            || Error::Usage("the rows were read with `will_write` off; read them again".into());
+        let Reread { sources, reading, .. } = self.reread.as_ref().ok_or_else(unkept)?;
+        let (reading, watcher) = (reading.clone(), options.watcher.clone());
         let options = PredictOptions { reading, memberships: options.memberships, watcher };
-        crate::predict(model, &self.sources, Some(to), &options).map(drop)
+        crate::predict(model, sources, Some(to), &options).map(drop)
     }
 }

@@ -154,7 +154,12 @@ impl Display for Choice {
             each("stability", &|own| score(own.stability)),
             each("", &verdict),
         ];
-        writeln!(f, "Choice of k, by the silhouette on {}", count(self.rows, "row"))?;
+        writeln!(
+            f,
+            "Choice of k, by the silhouette of {} on {}",
+            self.method,
+            count(self.rows, "row")
+        )?;
         grid(f, &cells, |column| column == 5)
     }
 }

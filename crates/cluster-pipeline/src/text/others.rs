@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{columns_used, count, grid, headed, percent, plain, score, warnings};
 use crate::{
-    ColumnSummary, Comparison, Contender, Imputation, Inspection, Prediction, ScoreReport,
+    ColumnSummary, Comparison, Contender, Counts, Imputation, Inspection, Prediction, ScoreReport,
 };
 
 impl Display for ScoreReport {
@@ -56,17 +56,29 @@ impl Display for Imputation {
     }
 }
 
-impl Display for Prediction {
+impl Display for Counts {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        writeln!(f, "{} assigned by {} (k = {})\n", count(self.rows, "row"), self.method, self.k)?;
-        let share = |&size: &usize| percent(size as f64 / self.rows as f64);
-        let cells = [
-            headed("cluster", (0..self.k).map(|cluster| cluster.to_string())),
+        self.cohort.iter().try_for_each(|cohort| writeln!(f, "Cohort {}", plain(cohort)))?;
+        let share =
+            |&size: &usize| percent(size as f64 / self.sizes.iter().sum::<usize>().max(1) as f64);
+        let mut cells = vec![
+            headed("cluster", (0..self.sizes.len()).map(|cluster| cluster.to_string())),
             headed("rows", self.sizes.iter().map(usize::to_string)),
             headed("share", self.sizes.iter().map(share)),
             headed("core", self.core_sizes.iter().map(usize::to_string)),
         ];
-        grid(f, &cells, |_| false)?;
+        cells.extend(
+            (!self.grades.is_empty())
+                .then(|| headed("grade", self.grades.iter().map(|grade| plain(grade)))),
+        );
+        grid(f, &cells, |_| false)
+    }
+}
+
+impl Display for Prediction {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "{} assigned by {} (k = {})", count(self.rows, "row"), self.method, self.k)?;
+        self.counts.iter().chain(&self.cohorts).try_for_each(|counts| write!(f, "\n{counts}"))?;
         if !self.flags.is_empty() {
             let flags = self.flags.iter().map(|(flag, rows)| format!("{rows} {flag}"));
             writeln!(f, "\nFlagged rows: {}", Vec::from_iter(flags).join(", "))?;

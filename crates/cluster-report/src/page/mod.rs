@@ -104,7 +104,7 @@ pub fn report(table: &Table, clustering: &Clustering, command: &str) -> Result<S
         title: format!("{} in {}", count(summary.k, "cluster"), file_name(&summary.file)),
         lead: format!(
             "{} were clustered on {} with the method {}, {}. {core} of them lie clearly in one cluster, \
-             its core; the others lie in a boundary, and could belong elsewhere.",
+             its core. Any other row lies in a boundary, and could belong elsewhere.",
             count(summary.rows, "row"),
             features(&summary.columns),
             summary.method,

@@ -90,6 +90,10 @@ impl Survey {
             Some((role, _)) if is_by_counts(role) && self.levels.len() <= MAX_LEVELS => {
                 Role { hint: role.hint.clone(), ..of_text() }
             }
+            Some((role, _)) if role.reason.contains("different values") => Role::new(
+                RoleKind::Ignored,
+                format!("an identifier: over {MAX_LEVELS} different values"),
+            ),
             Some((role, _)) => role.clone(),
             None if !varies => Role::new(
                 RoleKind::Ignored,
