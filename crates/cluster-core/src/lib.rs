@@ -46,4 +46,4 @@ pub use ndarray;
 pub use partition::{Numbering, Partition};
 pub use report::{Fitted, Report, Warning};
 pub use rows::{RowReader, Stream, Streamed};
-pub use scale::{Cells, ColumnScale, Scaler, Scaling};
+pub use scale::{Cells, ColumnScale, Scaler, Scaling, VisitCells};

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, NeighborIntervals, Wfkp};
 use cluster_kmeans::Start;
-use cluster_suite::{blobs, categories, with_gaps};
+use cluster_suite::{categories, with_gaps};
 use cluster_table::{Edits, NewColumn, ReadOptions, Source, Table};
 
 use ndarray::{Array1, s};

@@ -6,7 +6,7 @@ mod tests;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ShapeBuilder};
 use rayon::prelude::*;
-pub use sample::Cells;
+pub use sample::{Cells, VisitCells};
 use sample::{Sample, cells_of};
 use serde::{Deserialize, Serialize};
 

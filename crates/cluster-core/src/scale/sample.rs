@@ -4,7 +4,9 @@ use crate::{Error, Float, Input, Result};
 
 /// Goes through a column's observed values and their weights, which are above 0, a piece at a time and
 /// in the same order on every call. So the column need not be in memory.
-pub type Cells<'a> = &'a dyn Fn(&mut dyn FnMut(&[(f64, f64)]));
+pub type Cells<'a> = &'a dyn Fn(VisitCells);
+/// Takes one piece of [`Cells`].
+pub type VisitCells<'a> = &'a mut dyn FnMut(&[(f64, f64)]);
 
 /// The observed cells of a column of `input`, from the rows that have weight.
 pub(super) fn cells_of<T: Float>(input: &Input<T>, column: usize) -> Result<Vec<(f64, f64)>> {

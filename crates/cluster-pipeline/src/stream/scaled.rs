@@ -2,7 +2,9 @@
 
 use std::{cell::RefCell, ops::Range};
 
-use cluster_core::{ColumnScale, Error as CoreError, Float, Scaling, rows::RowReader, weight_unit};
+use cluster_core::{
+    ColumnScale, Error as CoreError, Float, Scaling, VisitCells, rows::RowReader, weight_unit,
+};
 use cluster_table::{RoleKind, Spill, Spool};
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -53,7 +55,7 @@ pub(super) fn columns(
             counted(batch)?.into_iter().for_each(|(value, _)| extent.add(value));
         }
         let failure = RefCell::new(Ok(()));
-        let cells = |visit: &mut dyn FnMut(&[(f64, f64)])| {
+        let cells = |visit: VisitCells| {
             let visited = (0..spool.batches()).try_for_each(|batch| {
                 let mut cells = counted(batch)?;
                 cells.iter_mut().for_each(|(value, _)| *value = transform.apply(*value));
