@@ -1,14 +1,16 @@
 //! Labelling rows from a finished model. Fitting and predicting both come through here.
 
+mod outcome;
+
 use std::borrow::Cow;
 
-use ndarray::{Array2, s};
+use ndarray::Array2;
+pub use outcome::Outcome;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, Warning,
-    checked_serde,
+    Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, checked_serde,
     engine::{Merge, RowSource, Trace},
     kernel::{Line, STRIP, Strip, positions, set_bits, vectorize},
     margin::CORE_MARGIN,
@@ -114,12 +116,8 @@ impl<'a, T: Float> Targets<'a, T> {
         if let Some(rows) = self.packed {
             return rows.block(index);
         }
-        let first = index * BLOCK;
-        let rows = first..self.input.values.nrows().min(first + BLOCK);
-        let weights = (self.input.weights)
-            .map(|weights| rows.clone().map(|row| weights[row] / self.weight_unit).collect());
-        let values = self.input.values.slice(s![rows, ..]);
-        Ok(Cow::Owned(Block::pack(values, &self.centers.origin, weights, first, |row| row)?.0))
+        let origin = &self.centers.origin;
+        Block::of_input(&self.input, index * BLOCK, origin, self.weight_unit).map(Cow::Owned)
     }
 
     /// Lets `judge` decide on every row, in the fit's own cluster indices.
@@ -317,30 +315,9 @@ impl Assigned {
         input: &Input<T>,
         centers: &mut Centers,
         keep_order: bool,
-        Trace { mut history, converged }: Trace,
+        trace: Trace,
     ) -> Result<(Partition, Report)> {
-        let totals =
-            Vec::from_iter(self.census(input).0.into_iter().map(|(weight, row, _)| (weight, row)));
-        if !keep_order {
-            centers.numbering = Numbering::by_weight(&totals);
-        }
-        let objective = self.objective * self.weight_unit;
-        history.iter_mut().for_each(|objective| *objective *= self.weight_unit);
-        Error::check_setting(
-            history.iter().chain([&objective]).all(|objective| objective.is_finite()),
-            "the largest weight",
-            format_args!("about {:.0e}", self.weight_unit),
-            "small enough that the objective does not overflow",
-        )?;
-        let iterations = history.len();
-        let empty = centers.numbering.select(|cluster| totals[cluster].0 == 0.0);
-        let warnings = [
-            (!converged).then_some(Warning::NotConverged { max_iter: iterations }),
-            (!empty.is_empty()).then_some(Warning::EmptyClusters(empty)),
-            (self.empty_rows > 0).then_some(Warning::EmptyRows(self.empty_rows)),
-        ];
-        let warnings = warnings.into_iter().flatten().collect();
-        let report = Report { objective, iterations, converged, history, warnings };
+        let report = self.outcome(input).report(centers, keep_order, trace, self.weight_unit)?;
         Ok((self.numbered(&centers.numbering), report))
     }
 

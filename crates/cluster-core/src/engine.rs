@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use ndarray::{Array, Dimension};
 use rayon::prelude::*;
 
-use crate::{Error, Float, Observer, Progress, Result, rows::Block};
+use crate::{Error, Float, Observer, Progress, Result, remote::Order, rows::Block};
 
 /// A result that two groups of rows can combine.
 pub trait Merge: Send {
@@ -54,6 +54,11 @@ pub trait Pass<T>: Sync {
 
     /// Sums over one block.
     fn run(&self, block: &Block<T>, state: &mut Self::State) -> Self::Sum;
+
+    /// The job that runs this pass in [another process](crate::remote), if there is one.
+    fn order(&self) -> Option<Order<Self::Sum>> {
+        None
+    }
 }
 
 /// Runs passes over rows, wherever they are kept.

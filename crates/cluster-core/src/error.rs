@@ -104,6 +104,10 @@ pub enum Error {
     #[error("{0}")]
     Read(String),
 
+    /// The driver of a fit and its workers do not understand each other.
+    #[error("{fault}; run the same version, on the same rows, in every process")]
+    Remote { fault: &'static str },
+
     /// The observer asked to stop.
     #[error("the fit was cancelled")]
     Cancelled,

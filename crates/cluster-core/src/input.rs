@@ -109,6 +109,11 @@ pub struct Progress {
 pub struct Observer<'a>(pub(crate) Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>);
 
 impl Observer<'_> {
+    /// Lets the observer cancel a long stage before the first iteration. It hears of iteration 0.
+    pub fn check(self) -> Result<()> {
+        self.notify(Progress { iteration: 0, objective: 0.0 })
+    }
+
     pub(crate) fn notify(self, progress: Progress) -> Result<()> {
         match self.0.map(|observer| observer(progress)) {
             Some(ControlFlow::Break(())) => Err(Error::Cancelled),

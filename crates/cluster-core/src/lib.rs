@@ -17,6 +17,7 @@
 //! over it, [`kernel`] and [`pairwise`] measure distances, and [`assign`] labels rows.
 
 pub mod assign;
+pub mod distances;
 pub mod engine;
 mod error;
 mod float;
@@ -30,6 +31,7 @@ pub mod mixed;
 pub mod pairwise;
 mod partition;
 pub mod random;
+pub mod remote;
 mod report;
 pub mod rows;
 pub mod saved;

@@ -11,7 +11,7 @@ use crate::{
 const TILE: usize = 32;
 
 /// How two rows are compared.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub enum Measure {
     /// The squared Euclidean distance. The other rows must be complete.
     Squared,

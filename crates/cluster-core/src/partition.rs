@@ -31,6 +31,11 @@ impl Partition {
         &self.labels
     }
 
+    /// The labels alone.
+    pub fn into_labels(self) -> Vec<usize> {
+        self.labels
+    }
+
     /// How sure each label is, from 0 to 1. Each method says how it measures this.
     pub fn confidence(&self) -> &[f64] {
         &self.confidence

@@ -1,9 +1,11 @@
 //! Weighted sums of rows per cluster, from which centres follow.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Float, engine::Merge, rows::Block};
 
 /// Each cluster's total weight and the weighted sum of its observed cells.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
     columns: usize,
     /// The total weight of each cluster.

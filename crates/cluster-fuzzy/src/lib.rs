@@ -37,3 +37,9 @@ pub use diwifcm::{DiWifcm, DiWifcmModel, Middle, NeighborIntervals, Neighbors, d
 pub use fcm::{FuzzyCMeans, FuzzyModel, Ifcm, Stopping, Strategy};
 pub use fuzziness::Fuzziness;
 pub use prototypes::{Fkp, Gamma, KPrototypes, PrototypeModel, Prototypes, Schedule, Wfkp};
+
+/// What a shard needs to [answer](cluster_core::remote::answer) a fit of this crate, or of k-means.
+pub fn remote_handlers<T: Float>() -> Vec<cluster_core::remote::Handler<T>> {
+    let own = fcm::remote::handlers().into_iter().chain(prototypes::remote::handlers());
+    own.chain(cluster_kmeans::remote::handlers()).collect()
+}

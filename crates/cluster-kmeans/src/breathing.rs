@@ -2,16 +2,16 @@
 //! where they are least useful, for as long as that pays.
 
 use cluster_core::{
-    Float, Observer, Result,
-    engine::{RowSource, Stop},
-    kernel::squared_distance,
-    random::Generator,
+    Float, Observer, Result, engine::RowSource, kernel::squared_distance, random::Generator,
     rows::Rows,
 };
 use ndarray::Array1;
 use rand::RngExt;
 
-use crate::{Run, lloyd::lloyd};
+use crate::{
+    Run,
+    lloyd::{Limits, lloyd},
+};
 
 /// The most centres that one breath moves.
 const DEPTH: usize = 5;
@@ -25,7 +25,7 @@ const NUDGE: f64 = 1e-3;
 pub(crate) fn breathe<T: Float>(
     rows: &Rows<T>,
     start: Run<T>,
-    stop: Stop,
+    stop: Limits,
     observer: Observer,
     random: &mut Generator,
 ) -> Result<Run<T>> {

@@ -11,7 +11,12 @@ use cluster_core::{
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::{KMeansModel, Run, breathing::breathe, lloyd::lloyd, search_sample, seeding};
+use crate::{
+    KMeansModel, Run, Variance,
+    breathing::breathe,
+    lloyd::{Limits, lloyd},
+    search_sample, seeding,
+};
 
 /// k-means: each row belongs to the nearest of `k` centres, and each centre is the mean of its rows.
 ///
@@ -29,12 +34,13 @@ use crate::{KMeansModel, Run, breathing::breathe, lloyd::lloyd, search_sample, s
 /// "k-means++"; Hamerly (2010), "Making k-means even faster"; Fritzke (2020), "Breathing k-means".
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct KMeans {
-    k: usize,
+    pub(crate) k: usize,
     pub(crate) start: Start,
     n_init: Option<usize>,
     max_iter: usize,
     tol: f64,
-    seed: u64,
+    variance: Variance,
+    pub(crate) seed: u64,
 }
 
 /// Where a run starts. A drawn row has its missing cells filled with the column means, and is less
@@ -53,7 +59,15 @@ pub enum Start {
 impl KMeans {
     /// The default: k-means++, then the breathing search.
     pub fn new(k: usize) -> Self {
-        Self { k, start: Start::PlusPlus, n_init: None, max_iter: 300, tol: 1e-4, seed: 0 }
+        Self {
+            k,
+            start: Start::PlusPlus,
+            n_init: None,
+            max_iter: 300,
+            tol: 1e-4,
+            variance: Variance::WithinClusters,
+            seed: 0,
+        }
     }
 
     /// The baseline of the three-way paper: one run from random rows. Use it on columns scaled by
@@ -85,6 +99,11 @@ impl KMeans {
         Self { tol, ..self }
     }
 
+    /// Sets the variance that [`tol`](Self::tol) is a share of.
+    pub fn variance(self, variance: Variance) -> Self {
+        Self { variance, ..self }
+    }
+
     /// Sets the seed of every random choice. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -114,12 +133,12 @@ impl KMeans {
     }
 
     /// Checks the settings.
-    fn stop(&self) -> Result<Stop> {
+    fn stop(&self) -> Result<Limits> {
         let n_init = self.n_init.unwrap_or(1);
         Error::check_setting(n_init > 0, "n_init", n_init, "at least 1")?;
         let repeats_one_start = n_init > 1 && matches!(self.start, Start::Given(_));
         Error::check_setting(!repeats_one_start, "n_init", n_init, "1 with given start centres")?;
-        Stop::new(self.max_iter, self.tol)
+        Ok(Limits { stop: Stop::new(self.max_iter, self.tol)?, variance: self.variance })
     }
 }
 

@@ -19,6 +19,7 @@ mod fit;
 mod lloyd;
 mod metric;
 mod model;
+pub mod remote;
 mod repair;
 mod sample;
 pub mod seeding;
@@ -28,6 +29,6 @@ pub use cluster_core::{
     Scaler, Scaling, Stream, Streamed, Warning, ndarray,
 };
 pub use fit::{KMeans, Start};
-pub use lloyd::Run;
+pub use lloyd::{Run, Variance};
 pub use model::KMeansModel;
 pub use sample::search_sample;

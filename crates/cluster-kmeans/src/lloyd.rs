@@ -8,9 +8,11 @@ use cluster_core::{
     Float, Observer, Result,
     engine::{Merge, Method, Pass, RowSource, Step, Stop, Trace, iterate},
     kernel::{Nearest, Probe, Screen, Strip, positions, vectorize},
+    remote::{Job, Order, Shard, narrowed, widened},
     rows::Block,
     totals::Totals,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::repair::fill_empty_clusters;
 
@@ -33,18 +35,31 @@ impl<T: Float> Run<T> {
     }
 }
 
+/// The variance of a column that a tolerance is a share of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Variance {
+    /// About each cluster's own centre.
+    WithinClusters,
+    /// About the mean of all rows, as in scikit-learn.
+    WholeTable,
+}
+
+/// When a run stops.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) stop: Stop,
+    pub(crate) variance: Variance,
+}
+
 /// Runs Lloyd's algorithm from `centers`.
 pub(crate) fn lloyd<T: Float>(
     source: &impl RowSource<T>,
     centers: Vec<T>,
-    stop: Stop,
+    Limits { stop, variance }: Limits,
     observer: Observer,
 ) -> Result<Run<T>> {
-    let columns = source.columns();
-    let k = centers.len() / columns;
-    let probe = Probe::new(&centers, columns, source.has_gaps());
-    let mut method =
-        Lloyd { probe, columns, drift: vec![T::zero(); k], tally: Tally::new(k, columns) };
+    let mut method = Lloyd { variance, ..Lloyd::new(source, &centers) };
     let trace = iterate(source, &mut method, stop, observer)?;
     Ok(Run { centers: method.probe.centers().to_vec(), trace })
 }
@@ -57,6 +72,22 @@ struct Lloyd<T> {
     /// any other did. No row's lead over its second centre can have shrunk by more.
     drift: Vec<T>,
     tally: Tally,
+    variance: Variance,
+}
+
+/// One pass in another process.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LloydJob {
+    centers: Vec<f64>,
+}
+
+impl<T: Float> Job<T> for LloydJob {
+    const NAME: &'static str = "lloyd";
+    type Reply = Tally;
+
+    fn work(self, shard: &Shard<T>) -> Result<Tally> {
+        shard.run(&Lloyd::new(shard.rows, &narrowed(&self.centers)))
+    }
 }
 
 /// What a block remembers of its rows.
@@ -75,13 +106,14 @@ struct Bounds<T> {
 }
 
 /// The rows of each cluster, or the change in them since the last pass.
-struct Tally {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Tally {
     is_change: bool,
     totals: Totals,
     clusters: Vec<Cluster>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Cluster {
     rows: i64,
     /// `Σ w‖x‖²` of the rows that are in it, and of those that have left it.
@@ -157,6 +189,17 @@ impl Tally {
         (self.clusters.iter().map(|cluster| cluster.squares).sum::<f64>() + terms.sum::<f64>())
             .max(0.0)
     }
+
+    /// The objective if every centre were the mean of all rows.
+    fn total_squares(&self, columns: usize) -> f64 {
+        let cells = self.totals.sums.len();
+        let mean = |column: usize| {
+            let cells = || (column..cells).step_by(columns);
+            let weight: f64 = cells().map(|cell| self.totals.observed(cell)).sum();
+            cells().map(|cell| self.totals.sums[cell]).sum::<f64>() / weight
+        };
+        self.objective(&Vec::from_iter((0..columns).map(mean)).repeat(self.clusters.len()))
+    }
 }
 
 impl Merge for Tally {
@@ -167,6 +210,18 @@ impl Merge for Tally {
 }
 
 impl<T: Float> Lloyd<T> {
+    fn new(source: &impl RowSource<T>, centers: &[T]) -> Self {
+        let columns = source.columns();
+        let k = centers.len() / columns;
+        Self {
+            probe: Probe::new(centers, columns, source.has_gaps()),
+            columns,
+            drift: vec![T::zero(); k],
+            tally: Tally::new(k, columns),
+            variance: Variance::WithinClusters,
+        }
+    }
+
     /// Labels the listed rows, or else all, and finds the drift up to which each label is certain.
     fn measure(
         &self,
@@ -260,6 +315,10 @@ impl<T: Float> Pass<T> for Lloyd<T> {
         }
         Tally { is_change: true, ..tally }
     }
+
+    fn order(&self) -> Option<Order<Tally>> {
+        Some(Order::of::<T, _>(&LloydJob { centers: widened(self.probe.centers()) }))
+    }
 }
 
 impl<T: Float> Method<T> for Lloyd<T> {
@@ -294,7 +353,8 @@ impl<T: Float> Method<T> for Lloyd<T> {
         let change = match movement {
             0.0 => 0.0,
             _ if !empty.is_empty() => f64::INFINITY,
-            _ => movement * cells / objective,
+            _ if self.variance == Variance::WithinClusters => movement * cells / objective,
+            _ => movement * cells / self.tally.total_squares(self.columns),
         };
         Ok(Step { objective, change })
     }

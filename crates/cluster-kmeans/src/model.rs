@@ -1,7 +1,7 @@
 //! The fitted centres, and the labels that they give.
 
 use cluster_core::{
-    Float, Input, Partition, Result,
+    Error, Float, Input, MAX_CLUSTERS, Partition, Result,
     assign::{Assigned, Centers, Targets},
     kernel::{STRIP, least},
     margin::{Margins, confidence},
@@ -18,6 +18,16 @@ pub struct KMeansModel {
 }
 
 impl KMeansModel {
+    /// A model with these centres, one per row, numbered in their order.
+    pub fn from_centers(centers: ArrayView2<f64>) -> Result<Self> {
+        let rows = Rows::for_clusters(&Input::new(centers), 1)?;
+        let k = centers.nrows();
+        if k > MAX_CLUSTERS {
+            return Err(Error::TooManyClusters { k });
+        }
+        Ok(Self { centers: Centers::new(rows.origin(), &rows.localize(centers, k)?) })
+    }
+
     /// The centres, one row per cluster.
     pub fn centers(&self) -> Array2<f64> {
         self.centers.to_array()
@@ -35,6 +45,22 @@ impl KMeansModel {
     /// row's own centre, so it ranks even the surest rows.
     pub fn margins<T: Float>(&self, x: ArrayView2<T>) -> Result<Vec<f64>> {
         Ok(self.measure(&Input::new(x), None, |margin| margin)?.partition.confidence().to_vec())
+    }
+
+    /// The labels of [`predict`](Self::predict) alone, which is quicker.
+    pub fn labels<T: Float>(&self, x: ArrayView2<T>) -> Result<Vec<usize>> {
+        Ok(self.centers.nearest(x)?.into_labels())
+    }
+
+    /// Rows by clusters: the distance to each centre, over the row's observed columns.
+    pub fn distances<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
+        self.centers.distances(x)
+    }
+
+    /// The objective over any rows.
+    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+        input.check()?;
+        Ok(self.assign(&input, None)?.objective())
     }
 
     pub(crate) fn assign<T: Float>(

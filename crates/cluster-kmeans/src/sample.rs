@@ -25,23 +25,35 @@ pub fn search_sample<T: Float>(
     measure: Measure,
     seed: u64,
 ) -> Result<Option<Rows<T>>> {
-    let size = sample_size(k);
-    if rows.count() <= 2 * size {
+    if rows.count() <= 2 * sample_size(k) {
         return Ok(None);
     }
+    let draw = |centers: &[T], size, seed| draw(rows, measure, centers, size, seed);
+    in_two_stages(rows.columns(), k, measure, seed, draw)
+}
+
+/// `draw` gives a sample about some centres, of some size, from some seed.
+pub(crate) fn in_two_stages<T: Float>(
+    columns: usize,
+    k: usize,
+    measure: Measure,
+    seed: u64,
+    draw: impl Fn(&[T], usize, u64) -> Result<Option<Rows<T>>>,
+) -> Result<Option<Rows<T>>> {
+    let size = sample_size(k);
     let mut random = generator(seed);
     // The rough centres come from a smaller sample of the same kind, taken about the origin.
-    let origin = vec![T::zero(); rows.columns()];
-    let Some(rough) = draw(rows, measure, &origin, size / 4, random.random())? else {
+    let origin = vec![T::zero(); columns];
+    let Some(rough) = draw(&origin, size / 4, random.random())? else {
         return Ok(None);
     };
     let filled = seeding::filled(&rough, || Ok(origin))?;
     let centers = seeding::plus_plus(filled.as_ref().unwrap_or(&rough), k, measure, &mut random)?;
-    draw(rows, measure, &centers, size, random.random())
+    draw(&centers, size, random.random())
 }
 
 /// About `size` rows, or `None` if chance gives none.
-fn draw<T: Float>(
+pub(crate) fn draw<T: Float>(
     rows: &Rows<T>,
     measure: Measure,
     centers: &[T],

@@ -84,6 +84,27 @@ impl ThreeWayModel {
         })?)
     }
 
+    /// Each cluster's share of the votes on each row. A row on which all runs abstain is shared evenly.
+    pub fn vote_shares<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
+        let (mut votes, even) = (self.votes(x)?, 1.0 / self.ensemble.k as f64);
+        for mut row in votes.rows_mut() {
+            let cast = row.sum();
+            row.mapv_inplace(|votes| if cast > 0.0 { votes / cast } else { even });
+        }
+        Ok(votes)
+    }
+
+    /// Rows by clusters: the distance to each centre, over the row's observed columns.
+    pub fn distances<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
+        Ok(self.centers.distances(x)?)
+    }
+
+    /// The objective over any rows.
+    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+        input.check()?;
+        Ok(self.assign(&input, None)?.objective())
+    }
+
     pub(crate) fn assign<T: Float>(
         &self,
         input: &Input<T>,

@@ -65,7 +65,7 @@ impl<T: Float, const COUNT: bool> Term<T> for Shared<COUNT> {
 }
 
 /// Which columns hold the codes of levels, and what a mismatch in one adds to a squared distance.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Categories {
     /// The first such column; all later ones are too.
     pub first: usize,

@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Float, Result, checked_serde,
     engine::RowSource,
-    mixed::MAX_LEVEL,
+    mixed::{
+        MAX_LEVEL,
+        passes::{GrandTotal, HighestCodes, Spreads},
+    },
+    remote::widened,
     rows::{Block, Rows},
     saved::{Checked, require},
 };
@@ -76,19 +80,18 @@ impl LevelTable {
 
     /// The table for packed rows whose columns from `numeric` on are codes.
     pub fn of<T: Float>(rows: &Rows<T>, numeric: usize) -> Result<Self> {
-        let origin = rows.origin()[numeric..].to_vec();
-        let of_blocks = rows.sum(|block| {
-            let mut highest = vec![T::zero(); origin.len()];
-            for row in (0..block.rows()).filter(|_| !origin.is_empty()) {
-                for (highest, cell) in highest.iter_mut().zip(block.row(row).skip(numeric)) {
-                    *highest = highest.max(cell);
-                }
-            }
-            vec![highest]
-        })?;
+        Self::of_source(rows, rows.origin(), numeric)
+    }
+
+    fn of_source<T: Float>(
+        source: &impl RowSource<T>,
+        origin: &[f64],
+        numeric: usize,
+    ) -> Result<Self> {
+        let origin = origin[numeric..].to_vec();
+        let highest = source.run(&HighestCodes { numeric }, &mut Vec::new())?.0;
         let mut starts = vec![0];
-        for (column, origin) in origin.iter().enumerate() {
-            let highest = of_blocks.iter().map(|block| block[column].widen()).fold(0.0, f64::max);
+        for (column, (origin, highest)) in origin.iter().zip(highest).enumerate() {
             starts.push(starts[column] + (highest + origin) as usize + 2);
         }
         Ok(Self { numeric, origin, starts })
@@ -203,39 +206,40 @@ pub struct Profile<T> {
 impl<T: Float> Profile<T> {
     /// Measures packed rows whose columns from `numeric` on are codes.
     pub fn of(rows: &Rows<T>, numeric: usize) -> Result<Self> {
-        let (levels, mut typical) = (LevelTable::of(rows, numeric)?, rows.mean()?);
-        let (counts, (squares, weights)) = rows.sum(|block| {
-            let (mut squares, mut weights) = (Array1::zeros(numeric), Array1::zeros(numeric));
-            for row in 0..block.rows() {
-                for (column, (cell, &mean)) in block
-                    .row(row)
-                    .zip(&typical[..numeric])
-                    .enumerate()
-                    .filter(|(_, (cell, _))| !cell.is_nan())
-                {
-                    squares[column] += block.weight(row) * (cell - mean).widen().powi(2);
-                    weights[column] += block.weight(row);
-                }
-            }
-            (levels.count(block, 1, |_| 0), (squares, weights))
-        })?;
-        let mut frequencies = Array2::zeros(counts.dim());
-        levels.normalize(&counts, &mut frequencies);
-        let frequencies = frequencies.column(0).to_owned();
-        let mut spreads = (squares / weights).to_vec();
+        let profile = Self::of_source(rows, rows.origin(), numeric)?;
         // The codes hide tiny numbers from the check that packing makes.
-        let (widest, floor) =
-            (spreads.iter().copied().fold(0.0, f64::max), 16.0 * T::min_positive_value().widen());
+        let widest = profile.spreads[..numeric].iter().copied().fold(0.0, f64::max);
+        let floor = 16.0 * T::min_positive_value().widen();
         if widest < floor && numeric > 0 && rows.select(&Vec::from_iter(0..numeric)).distinct(2) > 1
         {
             return Err(Error::Underflow { spread: floor.sqrt() });
         }
+        Ok(profile)
+    }
+
+    /// Measures the rows of any source, which has subtracted `origin` from them.
+    pub fn of_source(source: &impl RowSource<T>, origin: &[f64], numeric: usize) -> Result<Self> {
+        let mut typical = vec![T::zero(); origin.len()];
+        source.run(&GrandTotal, &mut Vec::new())?.move_centers(&mut typical);
+        let levels = LevelTable::of_source(source, origin, numeric)?;
+        let pass = Spreads { levels, means: widened(&typical[..numeric]) };
+        let (counts, (squares, weights)) = source.run(&pass, &mut Vec::new())?;
+        let levels = pass.levels;
+        let mut frequencies = Array2::zeros(counts.dim());
+        levels.normalize(&counts, &mut frequencies);
+        let frequencies = frequencies.column(0).to_owned();
+        let mut spreads = (squares / weights).to_vec();
         for (column, slots) in levels.columns().enumerate() {
             let own = frequencies.slice(ndarray::s![slots]);
             typical[numeric + column] = levels.cell(column, Mismatch::mode(own));
             spreads.push((1.0 - own.dot(&own)).max(0.0));
         }
         Ok(Self { levels, typical, frequencies, spreads })
+    }
+
+    /// Whether any row has each slot.
+    pub fn seen(&self) -> Vec<bool> {
+        self.frequencies.iter().map(|&frequency| frequency > 0.0).collect()
     }
 
     /// The mean variance of the numeric columns over the mean Gini impurity of the categorical ones,

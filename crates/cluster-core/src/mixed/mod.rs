@@ -1,10 +1,12 @@
 //! Rows of numbers and categories.
 
 mod levels;
+mod passes;
 mod restate;
 
 pub use levels::{LevelTable, Mismatch, Profile};
 use ndarray::{Array2, ArrayView1, ArrayView2};
+pub(crate) use passes::handlers;
 pub use restate::single_column;
 
 use crate::{Error, Float, Input, Progress, Result, kernel::Categories, rows::Rows};

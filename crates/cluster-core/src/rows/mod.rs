@@ -2,6 +2,7 @@
 
 mod block;
 mod distinct;
+mod shared;
 mod stream;
 
 use std::{borrow::Cow, sync::Arc};
@@ -244,7 +245,7 @@ impl<T: Float> Rows<T> {
 }
 
 /// Refuses rows that are all so near the origin that their squares would underflow.
-fn check_spread<T: Float>(of_blocks: impl Iterator<Item = f64>) -> Result<()> {
+pub(crate) fn check_spread<T: Float>(of_blocks: impl Iterator<Item = f64>) -> Result<()> {
     let spread = of_blocks.fold(0.0, f64::max);
     if spread > 0.0 && spread < 16.0 * T::min_positive_value().widen().sqrt() {
         return Err(Error::Underflow { spread: 2.0 * spread });
@@ -253,7 +254,7 @@ fn check_spread<T: Float>(of_blocks: impl Iterator<Item = f64>) -> Result<()> {
 }
 
 /// A few evenly spaced rows of so many.
-fn spaced_rows(count: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn spaced_rows(count: usize) -> impl Iterator<Item = usize> {
     (0..count).step_by(count / 64 + 1)
 }
 
@@ -261,7 +262,7 @@ fn spaced_rows(count: usize) -> impl Iterator<Item = usize> {
 ///
 /// Being one of the column's own values, it moves exactly with the column when a constant is added,
 /// so the centred rows keep the same bits. Unlike the mean, it ignores a few distant rows.
-fn typical_value(
+pub(crate) fn typical_value(
     spaced: impl Iterator<Item = f64>,
     mut all: impl Iterator<Item = f64>,
 ) -> Option<f64> {

@@ -62,6 +62,7 @@ pub fn density_weights<'a, T: Float>(
     let rows_per_drawn = counted.len() as f64 / drawn.len() as f64;
     let mut density = Array1::zeros(x.nrows());
     for rows in counted.chunks(CHUNK) {
+        input.observer.check()?;
         let near = weight_within(
             &Panels::from_rows(&rough(rows), x.ncols()),
             &others,

@@ -5,7 +5,7 @@ mod nearest;
 mod neighbors;
 
 use cluster_core::{
-    Fitted, Float, Input, Intervals, Partition, Result, Warning, checked_serde,
+    Fitted, Float, Input, Intervals, Observer, Partition, Result, Warning, checked_serde,
     engine::in_pool,
     random::generator,
     rows::Rows,
@@ -97,12 +97,13 @@ impl DiWifcm {
             let neighbors = self.intervals.clone().seed(seed).learn(&input, &rows)?;
             drop(rows);
 
-            let ends = neighbors.centered_ends(x)?;
+            let ends = neighbors.centered_ends(x, input.observer)?;
             let is_empty = |row: usize| x.row(row).iter().all(|cell| cell.is_nan());
             let mut weights = Array1::from_shape_fn(x.nrows(), |row| {
                 if is_empty(row) { 0.0 } else { input.weight(row) }
             });
-            weights *= &density_weights(Input::new(ends.view()).weights(weights.view()), seed)?;
+            weights *=
+                &density_weights(input.with_values(ends.view()).weights(weights.view()), seed)?;
             let weighted = Input::new(ends.view()).weights(weights.view());
             let rows = Rows::for_clusters(&weighted, k)?;
             let FuzzyRun { mut model, trace, collapse } = fuzzy.run(&rows, input.observer)?;
@@ -184,13 +185,27 @@ impl DiWifcmModel {
     /// Fills each row's gaps and labels it with its top membership. Its region follows from its
     /// observed cells alone.
     pub fn predict<T: Float>(&self, x: ArrayView2<T>) -> Result<Partition> {
-        let ends = self.neighbors.centered_ends(x)?;
+        let ends = self.ends(x)?;
         let assigned = self.fuzzy.assign(&Input::new(ends.view()), None, Some(&was_missing(x)))?;
         Ok(assigned.numbered(&self.fuzzy.centers.numbering))
     }
 
     /// Each row's membership of each cluster. Every row sums to 1.
     pub fn memberships<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
-        self.fuzzy.memberships(self.neighbors.centered_ends(x)?.view())
+        self.fuzzy.memberships(self.ends(x)?.view())
+    }
+
+    /// Rows by clusters: the distance from the row's intervals to each centre's, over both ends.
+    pub fn distances<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
+        self.fuzzy.distances(self.ends(x)?.view())
+    }
+
+    /// The objective over any rows, without density weights.
+    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+        self.fuzzy.objective(input.with_values(self.ends(input.values)?.view()))
+    }
+
+    fn ends<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<T>> {
+        self.neighbors.centered_ends(x, Observer::default())
     }
 }

@@ -1,7 +1,7 @@
 //! The first stage: an interval for each missing cell, from the rows that are most like its own.
 
 use cluster_core::{
-    ColumnScale, Error, Float, Input, Intervals, Result, Scaler, Scaling, checked_serde,
+    ColumnScale, Error, Float, Input, Intervals, Observer, Result, Scaler, Scaling, checked_serde,
     engine::{RowSource, in_pool},
     rows::Rows,
     saved::{Checked, in_range, require},
@@ -156,7 +156,7 @@ impl Neighbors {
     /// `x` as intervals. An observed cell is both ends of its own.
     pub fn intervals<T: Float>(&self, x: ArrayView2<T>) -> Result<Intervals<T>> {
         let mut ends = concatenate![Axis(1), x, x];
-        self.for_each_gap(x, |row, column, [lower, _, upper]| {
+        self.for_each_gap(x, Observer::default(), |row, column, [lower, _, upper]| {
             ends[[row, column]] = T::narrow(lower + self.origin[column]);
             ends[[row, x.ncols() + column]] = T::narrow(upper + self.origin[column]);
         })?;
@@ -166,7 +166,7 @@ impl Neighbors {
     /// `x` with each missing cell set to the [`Middle`] of its neighbours.
     pub fn impute<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<T>> {
         let mut filled = x.to_owned();
-        self.for_each_gap(x, |row, column, [_, middle, _]| {
+        self.for_each_gap(x, Observer::default(), |row, column, [_, middle, _]| {
             filled[[row, column]] = T::narrow(middle + self.origin[column])
         })?;
         Ok(filled)
@@ -177,10 +177,14 @@ impl Neighbors {
     }
 
     /// The ends of [`intervals`](Self::intervals) less the origin, which keeps their digits.
-    pub(super) fn centered_ends<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<T>> {
+    pub(super) fn centered_ends<T: Float>(
+        &self,
+        x: ArrayView2<T>,
+        observer: Observer,
+    ) -> Result<Array2<T>> {
         let columns = x.ncols();
         let mut ends = Array2::zeros((x.nrows(), 2 * columns));
-        self.for_each_gap(x, |row, column, [lower, _, upper]| {
+        self.for_each_gap(x, observer, |row, column, [lower, _, upper]| {
             (ends[[row, column]], ends[[row, columns + column]]) =
                 (T::narrow(lower), T::narrow(upper));
         })?;
@@ -199,6 +203,7 @@ impl Neighbors {
     fn for_each_gap<T: Float>(
         &self,
         x: ArrayView2<T>,
+        observer: Observer,
         mut fill: impl FnMut(usize, usize, Estimate),
     ) -> Result<()> {
         Error::check_shape("columns, as in the fit", self.origin.len(), x.ncols())?;
@@ -221,10 +226,10 @@ impl Neighbors {
             donors.scaler.columns()[column].apply(donors.values[[row, column]])
         });
         let estimate = |(column, rows): (usize, &Vec<usize>)| {
-            self.estimate(donors, &standard, x, rows, column)
+            observer.check().map(|()| self.estimate(donors, &standard, x, rows, column))
         };
         let estimates: Vec<Vec<Estimate>> =
-            in_pool(|| gaps.par_iter().enumerate().map(estimate).collect());
+            in_pool(|| gaps.par_iter().enumerate().map(estimate).collect::<Result<_>>())?;
         for (column, (rows, estimates)) in gaps.into_iter().zip(estimates).enumerate() {
             rows.into_iter().zip(estimates).for_each(|(row, estimate)| fill(row, column, estimate));
         }

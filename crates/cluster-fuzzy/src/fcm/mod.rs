@@ -2,6 +2,7 @@
 
 mod model;
 mod refill;
+pub(crate) mod remote;
 mod step;
 
 use cluster_core::{

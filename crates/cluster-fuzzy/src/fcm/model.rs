@@ -63,6 +63,17 @@ impl FuzzyModel {
         })
     }
 
+    /// Rows by clusters: the distance to each centre, over the row's observed columns.
+    pub fn distances<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
+        self.centers.distances(x)
+    }
+
+    /// The objective over any rows.
+    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+        input.check()?;
+        Ok(self.assign(&input, None, None)?.objective())
+    }
+
     fn refill<'a, T: Float>(&self, centers: &'a [T]) -> Refill<'a, T> {
         Refill { centers, softener: Softener::new(self.fuzziness), strategy: self.strategy }
     }

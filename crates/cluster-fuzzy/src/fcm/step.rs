@@ -4,9 +4,11 @@ use cluster_core::{
     Float, Result,
     engine::{Merge, Method, Pass, RowSource, Step},
     kernel::{Line, Panels, STRIP, Strip, WeightedSums, sum_line},
+    remote::{Job, Order, Shard, narrowed, widened},
     rows::Block,
     totals::Totals,
 };
+use serde::{Deserialize, Serialize};
 
 use super::{Stopping, Strategy, refill::Refill};
 use crate::membership::Softener;
@@ -16,11 +18,34 @@ pub(super) struct FuzzyStep<T> {
     /// The centres before the last update, kept only to see how far memberships move.
     previous: Option<Vec<T>>,
     k: usize,
+    m: f64,
     softener: Softener<T>,
     strategy: Strategy,
     stopping: Stopping,
 }
 
+/// One pass in another process.
+#[derive(Serialize, Deserialize)]
+pub(super) struct FuzzyJob {
+    centers: Vec<f64>,
+    previous: Option<Vec<f64>>,
+    m: f64,
+    strategy: Strategy,
+    stopping: Stopping,
+}
+
+impl<T: Float> Job<T> for FuzzyJob {
+    const NAME: &'static str = "fuzzy";
+    type Reply = Sums;
+
+    fn work(self, shard: &Shard<T>) -> Result<Sums> {
+        let Self { centers, previous, m, strategy, stopping } = self;
+        let step = FuzzyStep::new(narrowed(&centers), shard.rows.columns(), m, strategy, stopping);
+        shard.run(&FuzzyStep { previous: previous.as_deref().map(narrowed), ..step })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct Sums {
     totals: Totals,
     objective: f64,
@@ -46,7 +71,7 @@ impl<T: Float> FuzzyStep<T> {
         stopping: Stopping,
     ) -> Self {
         let k = centers.len() / columns;
-        Self { centers, previous: None, k, softener: Softener::new(m), strategy, stopping }
+        Self { centers, previous: None, k, m, softener: Softener::new(m), strategy, stopping }
     }
 
     /// The most that a membership of these rows differs between `previous` and the distances in `tile`.
@@ -102,6 +127,12 @@ impl<T: Float> Pass<T> for FuzzyStep<T> {
             *filled = refilled.filter(|_| self.strategy == Strategy::Ocs);
         }
         Sums { totals: sums.totals(), objective, weight, largest_change }
+    }
+
+    fn order(&self) -> Option<Order<Sums>> {
+        let Self { m, strategy, stopping, .. } = *self;
+        let (centers, previous) = (widened(&self.centers), self.previous.as_deref().map(widened));
+        Some(Order::of::<T, _>(&FuzzyJob { centers, previous, m, strategy, stopping }))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The course of a fit: hard starts, the fuzzifier, the column weights, and a last run on every row.
 
+pub(crate) mod remote;
+
 use cluster_core::{
     Error, Fitted, Float, Input, MixedInput, Observer, Result, Stream, Streamed, Warning,
     assign::Centers,
@@ -78,7 +80,7 @@ impl Prototypes {
 
         let Run { state, metric, fuzziness, trace } = run;
         let centers = Centers::new(rows.origin(), &packed_prototypes::<T>(&state, &metric));
-        let seen = profile.frequencies.iter().map(|&frequency| frequency > 0.0).collect();
+        let seen = profile.seen();
         let mut model = PrototypeModel { centers, state, metric, fuzziness, seen };
         let assigned = model.assign(input, Some(rows))?;
         let labels: Vec<usize> =

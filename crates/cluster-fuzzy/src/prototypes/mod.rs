@@ -9,6 +9,7 @@ mod weights;
 
 use cluster_core::{Error, Result, engine::Stop, mixed::Mismatch};
 use cluster_kmeans::Start;
+pub(crate) use fit::remote;
 pub use model::PrototypeModel;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,10 @@
 //! The fitted prototypes and weights, and the labels that they give.
 
 use cluster_core::{
-    Error, Float, Input, Mixed, Partition, Result,
+    Error, Float, Input, Mixed, MixedInput, Partition, Result,
     assign::{Assigned, Centers, Targets},
     checked_serde,
+    distances::write_roots,
     kernel::{STRIP, least},
     margin::{Margins, confidence},
     rows::Rows,
@@ -123,6 +124,27 @@ impl PrototypeModel {
         })
     }
 
+    /// Rows by clusters: the square root of the dissimilarity to each prototype.
+    pub fn distances<T: Float>(&self, rows: &Mixed<T>) -> Result<Array2<f64>> {
+        let ruler = Ruler::new(&self.state, &self.metric);
+        Targets::new(&self.input(rows)?, &self.centers, None)?.tabulate(|block, table| {
+            let split = Split::new(block, &self.metric);
+            let mut tile = vec![[T::zero(); STRIP]; self.state.k()];
+            for strip in block.strips() {
+                ruler.measure(&split, strip, &mut tile);
+                write_roots(strip, &tile, table);
+            }
+        })
+    }
+
+    /// The objective over any rows.
+    pub fn objective<T: Float>(&self, rows: MixedInput<T>) -> Result<f64> {
+        let (input, numeric) = rows.into_parts();
+        self.check_numeric(numeric)?;
+        input.check()?;
+        Ok(self.assign(&input, None)?.objective())
+    }
+
     /// For each categorical column, whether any training row had each code.
     pub fn seen_levels(&self) -> Vec<&[bool]> {
         self.metric.levels.columns().map(|slots| &self.seen[slots]).collect()
@@ -139,12 +161,12 @@ impl PrototypeModel {
         Ok(cells.rows().into_iter().map(is_unseen).collect())
     }
 
+    fn check_numeric(&self, numeric: usize) -> Result<()> {
+        Error::check_shape("numeric columns, as in the fit", self.metric.levels.numeric(), numeric)
+    }
+
     fn input<'a, T: Float>(&self, rows: &'a Mixed<T>) -> Result<Input<'a, T>> {
-        Error::check_shape(
-            "numeric columns, as in the fit",
-            self.metric.levels.numeric(),
-            rows.numeric(),
-        )?;
+        self.check_numeric(rows.numeric())?;
         Error::check_shape(
             "columns, as in the fit",
             self.metric.weights.len(),

@@ -5,24 +5,28 @@ use cluster_core::{
     engine::{Merge, Method, Pass, RowSource, Step},
     kernel::{Line, STRIP, WeightedSums, least, sum_line, vectorize},
     mixed::Profile,
+    remote::{Job, Order, Shard, narrowed},
     rows::Block,
     totals::Totals,
 };
 use ndarray::{Array1, Array2};
+use serde::{Deserialize, Serialize};
 
 use super::ruler::{GROUP, Metric, Ruler, Split, State};
 use crate::membership::Softener;
 
-pub(super) struct PrototypeStep<'a, T> {
+/// `P` is the table's [`Profile`], which only the update needs. A shard runs the pass with `()`.
+pub(super) struct PrototypeStep<'a, T, P> {
     pub(super) state: State,
-    profile: &'a Profile<T>,
+    profile: P,
     metric: &'a Metric,
     ruler: Ruler<T>,
     /// `None` for hard clusters.
-    softener: Option<Softener<T>>,
+    fuzziness: Option<f64>,
     last_objective: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Sums {
     numbers: Totals,
     /// Slots by clusters.
@@ -40,15 +44,15 @@ impl Merge for Sums {
     }
 }
 
-impl<'a, T: Float> PrototypeStep<'a, T> {
+impl<'a, T: Float, P> PrototypeStep<'a, T, P> {
     pub(super) fn new(
         state: State,
-        profile: &'a Profile<T>,
+        profile: P,
         metric: &'a Metric,
         fuzziness: Option<f64>,
     ) -> Self {
-        let (ruler, softener) = (Ruler::new(&state, metric), fuzziness.map(Softener::new));
-        Self { state, profile, metric, ruler, softener, last_objective: f64::NAN }
+        let ruler = Ruler::new(&state, metric);
+        Self { state, profile, metric, ruler, fuzziness, last_objective: f64::NAN }
     }
 
     /// Each row's nearest prototype and its dissimilarity.
@@ -63,28 +67,73 @@ impl<'a, T: Float> PrototypeStep<'a, T> {
         block.strips().flat_map(of_strip).collect()
     }
 
-    /// The first of the rows that lie farthest from their prototypes, unless all lie on them.
-    fn farthest_row(&self, source: &impl RowSource<T>) -> Result<Option<Vec<T>>> {
-        let farther = |a: &(T, _), b: &(T, _)| b.0.widen().total_cmp(&a.0.widen());
-        let of_blocks = source.sum(|block| {
-            let rows = self
-                .nearest(block)
-                .into_iter()
-                .enumerate()
-                .map(|(row, (_, distance))| (distance, row));
-            let farthest = rows
-                .filter(|&(distance, row)| {
-                    block.weight(row) > 0.0 && block.is_beyond_rounding(row, distance)
-                })
-                .min_by(farther);
-            Vec::from_iter(
-                farthest.map(|(distance, row)| (distance, Vec::from_iter(block.row(row)))),
-            )
-        })?;
-        Ok(of_blocks
-            .into_iter()
-            .min_by(|a, b| b.0.widen().total_cmp(&a.0.widen()))
-            .map(|(_, row)| row))
+    fn job(&self) -> PrototypeJob {
+        let (state, metric) = (self.state.clone(), self.metric.clone());
+        PrototypeJob { state, metric, fuzziness: self.fuzziness }
+    }
+}
+
+/// One pass in another process.
+#[derive(Serialize, Deserialize)]
+pub(super) struct PrototypeJob {
+    state: State,
+    metric: Metric,
+    fuzziness: Option<f64>,
+}
+
+impl<T: Float> Job<T> for PrototypeJob {
+    const NAME: &'static str = "prototypes";
+    type Reply = Sums;
+
+    fn work(self, shard: &Shard<T>) -> Result<Sums> {
+        shard.run(&PrototypeStep::new(self.state, (), &self.metric, self.fuzziness))
+    }
+}
+
+/// The dissimilarity and the cells of the first of the rows that lie farthest from their prototypes,
+/// unless all lie on them.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Farthest(Option<(f64, Vec<f64>)>);
+
+impl Merge for Farthest {
+    fn merge(&mut self, later: Self) {
+        let distance = |farthest: &Self| farthest.0.as_ref().map(|row| row.0);
+        if distance(&later) > distance(self) {
+            *self = later;
+        }
+    }
+}
+
+struct FindFarthest<'a, T, P>(&'a PrototypeStep<'a, T, P>);
+
+impl<T: Float, P: Sync> Pass<T> for FindFarthest<'_, T, P> {
+    type Sum = Farthest;
+    type State = ();
+
+    fn run(&self, block: &Block<T>, (): &mut ()) -> Farthest {
+        let distances = self.0.nearest(block).into_iter().map(|(_, distance)| distance);
+        let farthest = (distances.enumerate())
+            .filter(|&(row, far)| block.weight(row) > 0.0 && block.is_beyond_rounding(row, far))
+            .min_by(|a, b| b.1.widen().total_cmp(&a.1.widen()));
+        Farthest(farthest.map(|(row, far)| (far.widen(), block.row(row).map(T::widen).collect())))
+    }
+
+    fn order(&self) -> Option<Order<Farthest>> {
+        Some(Order::of::<T, _>(&FarthestJob(self.0.job())))
+    }
+}
+
+/// [`FindFarthest`] in another process.
+#[derive(Serialize, Deserialize)]
+pub(super) struct FarthestJob(PrototypeJob);
+
+impl<T: Float> Job<T> for FarthestJob {
+    const NAME: &'static str = "farthest from prototypes";
+    type Reply = Farthest;
+
+    fn work(self, shard: &Shard<T>) -> Result<Farthest> {
+        let PrototypeJob { state, metric, fuzziness } = self.0;
+        shard.run(&FindFarthest(&PrototypeStep::new(state, (), &metric, fuzziness)))
     }
 }
 
@@ -97,7 +146,7 @@ fn harden<T: Float>(tile: &mut [Line<T>], weights: &Line<T>) -> Line<T> {
     std::array::from_fn(|lane| weights[lane] * distances[lane])
 }
 
-impl<T: Float> Pass<T> for PrototypeStep<'_, T> {
+impl<T: Float, P: Sync> Pass<T> for PrototypeStep<'_, T, P> {
     type Sum = Sums;
     type State = Option<Split<T>>;
 
@@ -109,9 +158,10 @@ impl<T: Float> Pass<T> for PrototypeStep<'_, T> {
             split.numbers.as_ref().map(|numbers| (numbers, WeightedSums::new(k, numbers)));
         let mut counts = vec![vec![[0.0; GROUP]; levels.slots() + 1]; k.div_ceil(GROUP)];
         let (mut weights, mut objective) = (Array1::zeros(k), 0.0);
+        let softener = self.fuzziness.map(Softener::new);
         for strip in block.strips() {
             self.ruler.measure(split, strip, &mut tile);
-            objective += sum_line(&match self.softener {
+            objective += sum_line(&match softener {
                 Some(softener) => softener.weights(&mut tile, &block.weights_of(strip)),
                 None => harden(&mut tile, &block.weights_of(strip)),
             });
@@ -136,6 +186,10 @@ impl<T: Float> Pass<T> for PrototypeStep<'_, T> {
             weights,
             objective,
         }
+    }
+
+    fn order(&self) -> Option<Order<Sums>> {
+        Some(Order::of::<T, _>(&self.job()))
     }
 }
 
@@ -165,16 +219,16 @@ fn count_levels<T: Float>(
     );
 }
 
-impl<T: Float> Method<T> for PrototypeStep<'_, T> {
+impl<T: Float> Method<T> for PrototypeStep<'_, T, &Profile<T>> {
     fn update(&mut self, sums: Sums, source: &impl RowSource<T>) -> Result<Step> {
         let mut next = self.state.clone();
         sums.numbers.move_centers(&mut next.means);
         self.metric.levels.normalize(&sums.levels, &mut next.frequencies);
         let mut change = ((self.last_objective - sums.objective) / sums.objective).abs();
         if let Some(empty) = sums.weights.iter().position(|&weight| weight == 0.0)
-            && let Some(row) = self.farthest_row(source)?
+            && let Farthest(Some((_, row))) = source.run(&FindFarthest(self), &mut Vec::new())?
         {
-            next.move_to_row(empty, &row, self.profile);
+            next.move_to_row(empty, &narrowed(&row), self.profile);
             change = f64::INFINITY;
         }
         let change = match change {

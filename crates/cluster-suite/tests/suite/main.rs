@@ -5,5 +5,6 @@ mod invariants;
 mod kmeans;
 mod mixed;
 mod reference;
+mod remote;
 mod stream;
 mod threeway;
