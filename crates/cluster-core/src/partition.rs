@@ -31,9 +31,9 @@ impl Partition {
         &self.labels
     }
 
-    /// The labels alone.
-    pub fn into_labels(self) -> Vec<usize> {
-        self.labels
+    /// The [`labels`](Self::labels), [`confidence`](Self::confidence) and [`core`](Self::core).
+    pub fn into_parts(self) -> (Vec<usize>, Vec<f64>, Vec<bool>) {
+        (self.labels, self.confidence, self.core)
     }
 
     /// How sure each label is, from 0 to 1. Each method says how it measures this.
