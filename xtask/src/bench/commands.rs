@@ -25,7 +25,7 @@ struct Commands<'a> {
 impl<'a> Commands<'a> {
     fn build(bench: &'a Bench) -> Result<Self> {
         let mut cargo = Command::new(env!("CARGO"));
-        output(cargo.args(["build", "--quiet", "--release", "--package", "cluster-cli"]))?;
+        output(cargo.args(["build", "--quiet", "--release", "--bin", "cluster"]))?;
         let name = format!("cluster{}", std::env::consts::EXE_SUFFIX);
         Ok(Self { bench, binary: std::env::current_exe()?.with_file_name(name) })
     }

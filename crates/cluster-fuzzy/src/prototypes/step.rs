@@ -211,7 +211,9 @@ fn count_levels<T: Float>(
                 for (weights, slots) in rows.iter().zip(slots.chunks_exact(columns)) {
                     for &slot in slots {
                         let counts = &mut counts[slot as usize];
-                        *counts = std::array::from_fn(|member| counts[member] + weights[member]);
+                        for member in 0..GROUP {
+                            counts[member] += weights[member];
+                        }
                     }
                 }
             }

@@ -236,7 +236,10 @@ fn small_heap_and_no_output<M: Subject>() {
     }
     let this_test = std::thread::current().name().unwrap().to_owned();
     let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", &this_test, "--nocapture"]).env("CLUSTER_SUITE_CHILD", "1");
+    // On one thread the harness prints no notice of a slow test between the marks.
+    child
+        .args(["--exact", &this_test, "--nocapture", "--test-threads=1"])
+        .env("CLUSTER_SUITE_CHILD", "1");
     let output = child.output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     assert!(output.status.success());
@@ -249,7 +252,10 @@ fn no_crate_uses_unsafe_or_opts_out_of_the_lints() {
     fn sources(folder: &Path) -> Vec<String> {
         let read = |path: &Path| match path.is_dir() {
             true => sources(path),
-            false => vec![std::fs::read_to_string(path).unwrap()],
+            false if path.extension().is_some_and(|own| own == "rs") => {
+                vec![std::fs::read_to_string(path).unwrap()]
+            }
+            false => Vec::new(),
         };
         folder.read_dir().unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
     }
