@@ -41,7 +41,8 @@ def predict(job: Job) -> Timings:
         index = import_module("faiss").IndexFlatL2(x.shape[1])
         index.add(x[:k])
         return {"faiss": timed(partial(index.search, x, 1), lambda found: 1 + found[1].mean())}
-    model = estimator(job, init=x[:k], n_init=1, max_iter=1).fit(x[:k])
+    # Twice over, since Intel's build hands a fit of only k rows back to scikit-learn.
+    model = estimator(job, init=x[:k], n_init=1, max_iter=1).fit(x[:k].repeat(2, axis=0))
     return {job["peer"]: timed(partial(model.predict, x), lambda labels: 1 + labels.mean())}
 
 
