@@ -18,7 +18,7 @@ use super::{
 /// Where the sets come from, and where they are kept.
 #[derive(clap::Args)]
 pub(crate) struct Places {
-    /// Read <id>/<file> from this folder or URL, instead of from each set's publisher
+    /// Read `ID/FILE` from this folder or URL, instead of from each set's publisher
     #[arg(long, value_name = "DIR|URL")]
     pub(super) mirror: Option<String>,
     /// Keep the sets here [default: datasets/cache]
