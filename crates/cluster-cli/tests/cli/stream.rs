@@ -84,7 +84,7 @@ fn standard_input_streams_too_and_no_temporary_file_is_left() {
     for (cluster, profile) in result["profiles"].as_array().unwrap().iter().enumerate() {
         let row = profile["typical_rows"][0].as_u64().unwrap() as usize;
         assert_eq!(labels[row - 1], cluster.to_string());
-        assert!(scratch.read("r.html").contains(&format!("<td>{row}</td>")));
+        assert!(scratch.read("r.html").contains(&format!(">row {row}</th>")));
     }
 }
 
