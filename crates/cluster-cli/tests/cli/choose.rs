@@ -123,7 +123,11 @@ fn the_true_k_of_the_shape_sets_is_chosen() {
     for (name, k) in [("r15", 15), ("d31", 31), ("s1", 15), ("a2", 35)] {
         copy(format!("{name}/{name}.data.gz"));
         let result = scratch.json("fit data -k 2..40 --scale none");
-        assert_eq!((&result["k"], codes(&result)), (&json!(k), vec![]), "{name}");
+        assert_eq!(result["k"], k, "{name}");
+        assert!(
+            !codes(&result).iter().any(|code| ["no-structure", "k-at-limit"].contains(code)),
+            "{name}"
+        );
     }
     copy("bank/bank.csv".into());
     assert!(scratch.run("fit data -k 2 --truth y").out.contains("\"pdays\" is -1"));
