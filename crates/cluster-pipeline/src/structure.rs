@@ -31,9 +31,9 @@ const ROWS: usize = 500;
 const FEWEST_ROWS: usize = 30;
 const MOST_COLUMNS: usize = 500;
 const MOST_CLUSTERS: usize = 100;
-/// The standard deviations that the log of the objective must win by. Three would let one small table of
-/// noise in about twenty through, since nine values of k are tried and the deviation is itself rough.
-const DEVIATIONS: f64 = 4.0;
+/// The standard deviations that the log of the objective must win by. At three, a few small tables of noise
+/// in a hundred pass for structure; at four, real groups that touch are sometimes called noise.
+const DEVIATIONS: f64 = 3.0;
 /// What it must win by besides. Real numbers are
 /// never quite Gaussian or uniform, whereas a shuffle keeps each column exactly as it is.
 const NUMERIC_MARGIN: f64 = 0.1;

@@ -69,12 +69,12 @@ fn a_choice_at_the_top_of_the_range_says_so() {
 fn noise_has_no_structure_and_real_tables_have() {
     let scratch = Scratch::new();
     let letter = |x: f64| ["p", "q", "r"][(x * 1e6) as usize % 3];
-    scratch.write("uniform.csv", &drawn("x,y", 200, true, |_, x, y| format!("{x},{y}")));
+    scratch.write("uniform.csv", &drawn("x,y", 500, true, |_, x, y| format!("{x},{y}")));
     scratch
         .write("tilted.csv", &drawn("x,y", 200, false, |_, x, y| format!("{x},{}", 3.0 * x + y)));
     scratch.write(
         "mixed.csv",
-        &drawn("x,y,a,b", 200, true, |_, x, y| format!("{x},{y},{},{}", letter(x), letter(y))),
+        &drawn("x,y,a,b", 500, true, |_, x, y| format!("{x},{y},{},{}", letter(x), letter(y))),
     );
     for (arguments, is_noise) in [
         ("uniform.csv", true),
@@ -129,6 +129,8 @@ fn the_true_k_of_the_shape_sets_is_chosen() {
             "{name}"
         );
     }
+    copy("wheat-seeds/seeds_dataset.txt".into());
+    assert!(!codes(&scratch.json("fit data --truth 8")).contains(&"no-structure"));
     copy("bank/bank.csv".into());
     assert!(scratch.run("fit data -k 2 --truth y").out.contains("\"pdays\" is -1"));
 }
