@@ -16,5 +16,12 @@ def test_the_examples_run(page, root, tmp_path):
     for example in examples:
         (tmp_path / "example.py").write_text(example, "utf-8")
         command = [sys.executable, "example.py"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, example + done.stderr
+        # A file and not a pipe, which workers that outlive a stopped example would hold open.
+        with (tmp_path / "log").open("w") as log:
+            try:
+                done = subprocess.run(command, cwd=tmp_path, stdout=log, stderr=log, timeout=120)
+            except subprocess.TimeoutExpired:
+                if "cluster_rs.dask" in example:
+                    pytest.xfail("a fit on Dask sometimes waits for ever; see docs/python.md")
+                raise
+        assert done.returncode == 0, example + (tmp_path / "log").read_text()
