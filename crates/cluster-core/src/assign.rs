@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, checked_serde,
     engine::{Merge, RowSource, Trace},
-    kernel::{Line, STRIP, Strip, positions, set_bits, vectorize},
+    kernel::{Line, STRIP, Strip, mask_of, set_bits, sum_line, vectorize},
     margin::CORE_MARGIN,
     rows::{BLOCK, Block, Rows},
     saved::{Checked, in_range, require},
@@ -173,6 +173,20 @@ impl<'a, T: Float> Targets<'a, T> {
         Ok(assigned)
     }
 
+    /// Each row's cluster number, from the indices that `label` gives a block's rows.
+    pub(crate) fn label(&self, label: impl Fn(&Block<T>) -> Vec<u32> + Sync) -> Result<Vec<usize>> {
+        let mut numbers = vec![0; self.input.values.nrows()];
+        let labelled: Vec<Result<()>> = (numbers.par_chunks_mut(BLOCK).enumerate())
+            .map(|(index, numbers)| {
+                for (number, label) in numbers.iter_mut().zip(label(&*self.block(index)?)) {
+                    *number = self.centers.numbering.of(label as usize);
+                }
+                Ok(())
+            })
+            .collect();
+        labelled.into_iter().collect::<Result<()>>().map(|()| numbers)
+    }
+
     /// A matrix of rows by cluster numbers. `fill` writes a block's part, in the fit's own order.
     pub fn tabulate(&self, fill: impl Fn(&Block<T>, &mut [f64]) + Sync) -> Result<Array2<f64>> {
         let k = self.centers.k();
@@ -214,12 +228,14 @@ impl Verdicts<'_> {
     /// Adds a strip's terms of the objective, each by the weight of its row.
     #[inline]
     pub fn add_objective<T: Float>(&mut self, block: &Block<T>, strip: Strip<T>, terms: &Line<T>) {
+        let mut weighted = [0.0; STRIP];
         for (lane, term) in terms[..strip.len].iter().enumerate() {
-            self.objective += block.weight(strip.first + lane) * term.widen();
+            weighted[lane] = block.weight(strip.first + lane) * term.widen();
         }
+        self.objective += sum_line(&weighted);
     }
 
-    /// Puts a row in another cluster's boundary too. Rows must come in order.
+    /// Puts a row in another cluster's boundary too. Strips must come in order.
     #[inline]
     pub fn add_boundary(&mut self, row: usize, cluster: usize) {
         self.also.push((row as u16, cluster as u16));
@@ -235,29 +251,29 @@ impl Verdicts<'_> {
         confidence: impl Fn(usize) -> f64,
     ) {
         let threshold = T::narrow(CORE_MARGIN);
-        for lane in 0..strip.len {
-            self.set(strip.first + lane, labels[lane], confidence(lane), least[lane] >= threshold);
-        }
-        // Each row's near clusters as bits, 64 clusters at a time, for a branch on each would be slow.
-        let mut near = vec![[0_u64; STRIP]; against.len().div_ceil(64)];
+        let rows = strip.first..strip.first + strip.len;
+        self.labels[rows.clone()].copy_from_slice(&labels[..strip.len]);
         vectorize(
             #[inline(always)]
             || {
+                for (lane, sureness) in (0..STRIP).zip(&mut self.confidence[rows.clone()]) {
+                    *sureness = confidence(lane);
+                }
+                for (core, &margin) in self.core[rows].iter_mut().zip(least) {
+                    *core = margin >= threshold;
+                }
+                // The near rows as bits, for a branch on each would be slow.
+                let mut flags = [0; STRIP];
                 for (cluster, line) in against.iter().enumerate() {
-                    let (bits, bit) = (&mut near[cluster / 64], 1 << (cluster % 64));
                     for lane in 0..STRIP {
-                        bits[lane] |= if line[lane] < threshold { bit } else { 0 };
+                        flags[lane] = u8::from(line[lane] < threshold);
                     }
+                    let near = set_bits(mask_of(&flags) & u64::MAX >> (STRIP - strip.len));
+                    self.also
+                        .extend(near.map(|lane| ((strip.first + lane) as u16, cluster as u16)));
                 }
             },
         );
-        for lane in positions(least[..strip.len].iter().map(|&margin| margin < threshold)) {
-            for (word, bits) in near.iter().enumerate() {
-                for bit in set_bits(bits[lane as usize]) {
-                    self.add_boundary(strip.first + lane as usize, 64 * word + bit);
-                }
-            }
-        }
     }
 }
 

@@ -3,9 +3,9 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::{
-    Float, Input, Partition, Result,
+    Float, Input, Result,
     assign::{Centers, Targets},
-    kernel::{Line, STRIP, Strip, least},
+    kernel::{Line, Probe, STRIP, Screen, Strip},
 };
 
 impl Centers {
@@ -21,19 +21,17 @@ impl Centers {
         })
     }
 
-    /// Each row's nearest centre. Every confidence is 0, and no row is in a core.
-    pub fn nearest<T: Float>(&self, x: ArrayView2<T>) -> Result<Partition> {
-        let centers = self.local::<T>();
-        let assigned = Targets::new(&Input::new(x), self, None)?.assign(|block, verdicts| {
-            let mut tile = vec![[T::zero(); STRIP]; self.k()];
-            for strip in block.strips() {
-                strip.distances(&centers, &mut tile);
-                for (lane, &label) in least(&tile).0[..strip.len].iter().enumerate() {
-                    verdicts.set(strip.first + lane, label, 0.0, false);
-                }
+    /// The number of each row's nearest centre.
+    pub fn nearest<T: Float>(&self, x: ArrayView2<T>) -> Result<Vec<usize>> {
+        let probe = Probe::new(&self.local::<T>(), self.origin().len(), false);
+        // With fewer centres, one pass does not repay the rounding of the rows.
+        let may_screen = self.k() * size_of::<T>() >= 256;
+        Targets::new(&Input::new(x), self, None)?.label(|block| {
+            match may_screen.then(|| Screen::new(block, &probe)).flatten() {
+                Some(screen) => screen.nearest_of(block, None, &probe).labels,
+                None => block.nearest(probe.centers()).labels,
             }
-        })?;
-        Ok(assigned.numbered(&self.numbering))
+        })
     }
 }
 

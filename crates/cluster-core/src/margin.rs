@@ -9,7 +9,7 @@
 
 use crate::{
     Float,
-    kernel::{Line, Panels, STRIP, least, vectorize},
+    kernel::{Line, Panels, STRIP, lesser, transpose, vectorize},
 };
 
 /// A row is in the boundary of every cluster against which its margin is below this.
@@ -26,8 +26,7 @@ pub fn confidence(votes: f64, margin: f64) -> f64 {
 pub struct Margins<T> {
     centers: Vec<T>,
     columns: usize,
-    /// The squared distances between centres, k by k. It is empty where it would be large, or where
-    /// computing a distance is quicker than looking it up.
+    /// The squared distances between centres, k by k. It is empty where it would be large.
     between: Vec<T>,
 }
 
@@ -36,7 +35,7 @@ impl<T: Float> Margins<T> {
     pub fn new(centers: &[T], columns: usize) -> Self {
         let k = centers.len() / columns;
         let mut between = Vec::new();
-        if k <= 16 || k <= 2048 && columns * size_of::<T>() > 32 {
+        if k <= 2048 {
             let mut tile = vec![[T::zero(); STRIP]; k];
             for strip in Panels::from_rows(centers, columns).strips() {
                 strip.distances(centers, &mut tile);
@@ -51,31 +50,46 @@ impl<T: Float> Margins<T> {
     /// Replaces the squared distances in `tile` by each row's margin against each cluster, infinite
     /// against its own, and returns the least of them.
     pub fn measure(&self, labels: &Line<usize>, tile: &mut [Line<T>]) -> Line<T> {
+        /// The clusters whose distances from each row's centre are looked up at once.
+        const BATCH: usize = 32;
         let k = tile.len();
-        let own: Line<T> = std::array::from_fn(|lane| tile[labels[lane]][lane]);
+        let mut own = [T::zero(); STRIP];
+        for (lane, &label) in labels.iter().enumerate() {
+            own[lane] = std::mem::replace(&mut tile[label][lane], T::infinity());
+        }
         let computed = self.between.is_empty().then(|| self.distances_from(labels));
         vectorize(
             #[inline(always)]
             || {
-                for (cluster, line) in tile.iter_mut().enumerate() {
+                let (mut looked_up, mut least) =
+                    ([[T::zero(); STRIP]; BATCH], [T::infinity(); STRIP]);
+                for (first, lines) in (0..k).step_by(BATCH).zip(tile.chunks_mut(BATCH)) {
                     let between = match &computed {
-                        Some(computed) => &computed[cluster],
+                        Some(computed) => &computed[first..],
                         None => {
-                            let table = &self.between[cluster * k..][..k];
-                            &std::array::from_fn(|lane| table[labels[lane]])
+                            transpose(
+                                #[inline(always)]
+                                |lane| &self.between[labels[lane] * k + first..],
+                                (STRIP, lines.len()),
+                                looked_up.as_flattened_mut(),
+                                STRIP,
+                            );
+                            &looked_up[..]
                         }
                     };
-                    for lane in 0..STRIP {
-                        let margin = (line[lane] - own[lane]) / between[lane];
-                        line[lane] = if between[lane] > T::zero() { margin } else { T::zero() };
+                    for (line, between) in lines.iter_mut().zip(between) {
+                        for lane in 0..STRIP {
+                            let margin = (line[lane] - own[lane]) / between[lane];
+                            let is_apart =
+                                (between[lane] > T::zero()) | (line[lane] == T::infinity());
+                            line[lane] = if is_apart { margin } else { T::zero() };
+                            least[lane] = lesser(least[lane], line[lane]);
+                        }
                     }
                 }
+                least
             },
-        );
-        for (lane, &label) in labels.iter().enumerate() {
-            tile[label][lane] = T::infinity();
-        }
-        least(tile).1
+        )
     }
 
     /// The squared distances from each row's own centre to every centre.

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::rows::BLOCK;
+use crate::{kernel::STRIP, rows::BLOCK};
 
 /// Each row's cluster, how sure that is, and whether the row is in the core or the boundary.
 ///
@@ -16,7 +16,7 @@ pub struct Partition {
     pub(crate) labels: Vec<usize>,
     pub(crate) confidence: Vec<f64>,
     pub(crate) core: Vec<bool>,
-    /// For each block, sorted pairs of a row in it and another cluster whose boundary holds the row.
+    /// For each block, strip after strip: pairs of a row and another cluster whose boundary holds it.
     pub(crate) also: Vec<Vec<(u16, u16)>>,
 }
 
@@ -48,10 +48,15 @@ impl Partition {
 
     /// The clusters besides its own whose boundary holds `row`, in rising order.
     pub fn also(&self, row: usize) -> Vec<usize> {
+        if self.core[row] {
+            return Vec::new();
+        }
         let (pairs, row) = (&self.also[row / BLOCK], (row % BLOCK) as u16);
-        let pairs = pairs[pairs.partition_point(|pair| pair.0 < row)..].iter();
-        let mut clusters: Vec<usize> =
-            pairs.take_while(|pair| pair.0 == row).map(|pair| pair.1.into()).collect();
+        let strip = |row: u16| usize::from(row) / STRIP;
+        let pairs = pairs[pairs.partition_point(|pair| strip(pair.0) < strip(row))..].iter();
+        let pairs = pairs.take_while(|pair| strip(pair.0) == strip(row));
+        let mut clusters =
+            Vec::from_iter(pairs.filter(|pair| pair.0 == row).map(|pair| pair.1.into()));
         clusters.sort_unstable();
         clusters
     }

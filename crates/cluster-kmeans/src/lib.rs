@@ -14,6 +14,7 @@
 //!
 //! The input is never scaled. Where columns have different units, apply a [`Scaler`] first.
 
+mod bounds;
 mod breathing;
 mod fit;
 mod lloyd;

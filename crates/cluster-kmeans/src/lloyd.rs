@@ -1,20 +1,23 @@
 //! Lloyd's algorithm as a pass and an update.
 //!
 //! Three things make a pass cheap, and none changes a label. A row is measured again only when the
-//! centres may have moved far enough to change its label (Hamerly's bound). On a wide table it is
+//! centres may have moved far enough to change its label (see [`crate::bounds`]). On a wide table it is
 //! measured in 16 bits first. And the totals change only by the rows that changed cluster.
 
 use cluster_core::{
     Float, Observer, Result,
     engine::{Merge, Method, Pass, RowSource, Step, Stop, Trace, iterate},
-    kernel::{Nearest, Probe, Screen, Strip, positions, vectorize},
+    kernel::{Probe, Screen, Strip, positions},
     remote::{Job, Order, Shard, narrowed, widened},
     rows::Block,
     totals::Totals,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::repair::fill_empty_clusters;
+use crate::{
+    bounds::{Bounds, Moves},
+    repair::fill_empty_clusters,
+};
 
 /// The outcome of one run.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,9 +71,7 @@ struct Lloyd<T> {
     /// The centres.
     probe: Probe<T>,
     columns: usize,
-    /// For each cluster, summed over all updates: how far its centre moved, plus the farthest that
-    /// any other did. No row's lead over its second centre can have shrunk by more.
-    drift: Vec<T>,
+    moves: Moves<T>,
     tally: Tally,
     variance: Variance,
 }
@@ -96,13 +97,6 @@ struct Memory<T> {
     bounds: Bounds<T>,
     squared_lengths: Vec<T>,
     screen: Option<Screen>,
-}
-
-#[derive(Default)]
-struct Bounds<T> {
-    labels: Vec<u32>,
-    /// A row keeps its label while its cluster's drift is below this.
-    safe_until: Vec<T>,
 }
 
 /// The rows of each cluster, or the change in them since the last pass.
@@ -216,63 +210,24 @@ impl<T: Float> Lloyd<T> {
         Self {
             probe: Probe::new(centers, columns, source.has_gaps()),
             columns,
-            drift: vec![T::zero(); k],
+            moves: Moves::default(),
             tally: Tally::new(k, columns),
             variance: Variance::WithinClusters,
         }
     }
 
-    /// Labels the listed rows, or else all, and finds the drift up to which each label is certain.
+    /// Labels the listed rows, or else all.
     fn measure(
         &self,
         block: &Block<T>,
         screen: Option<&Screen>,
         rows: Option<&[u32]>,
     ) -> Bounds<T> {
-        let Nearest { labels, best, second: mut safe_until } = match screen {
+        let nearest = match screen {
             Some(screen) => screen.nearest_of(block, rows, &self.probe),
             None => block.nearest_of(rows, self.probe.centers()),
         };
-        // Covers the rounding of both distances, now and when they are next computed.
-        let slack = T::narrow((self.columns + 8) as f64) * T::epsilon();
-        let (shrink, stretch) = (T::one() - slack, T::one() + slack);
-        vectorize(
-            #[inline(always)]
-            || {
-                for (second, best) in safe_until.iter_mut().zip(best) {
-                    *second = second.sqrt() * shrink - best.sqrt() * stretch;
-                }
-            },
-        );
-        for (lead, &label) in safe_until.iter_mut().zip(&labels) {
-            *lead += self.drift[label as usize] * shrink;
-        }
-        Bounds { labels, safe_until }
-    }
-
-    /// The rows whose bound has run out, or `None` if they are so many that measuring all is quicker.
-    fn doubtful_rows(&self, Bounds { labels, safe_until }: &Bounds<T>) -> Option<Vec<u32>> {
-        /// Gathering a row costs about as much as measuring it against this many centres.
-        const GATHER: usize = 12;
-        const STEP: usize = 17;
-        let (drift, k) = (&self.drift[..], self.drift.len());
-        let is_doubtful = |(&label, &limit): (&u32, &T)| drift[label as usize] >= limit;
-        let sample = labels.iter().zip(safe_until).step_by(STEP);
-        let estimate = STEP * sample.map(is_doubtful).map(usize::from).sum::<usize>();
-        (estimate * (k + GATHER) < labels.len() * k)
-            .then(|| positions(labels.iter().zip(safe_until).map(is_doubtful)))
-    }
-
-    fn add_drift(&mut self, moved: &[f64]) {
-        let (mut farthest, mut next) = (0.0_f64, 0.0_f64);
-        for &moved in moved {
-            (farthest, next) = (farthest.max(moved), next.max(farthest.min(moved)));
-        }
-        let round_up = 1.0 + 2.0 * T::epsilon().widen();
-        for (drift, &moved) in self.drift.iter_mut().zip(moved) {
-            let other = if moved == farthest { next } else { farthest };
-            *drift = T::narrow((drift.widen() + moved.sqrt() + other.sqrt()) * round_up);
-        }
+        Bounds::new(nearest, self.tally.clusters.len(), self.columns)
     }
 }
 
@@ -281,7 +236,7 @@ impl<T: Float> Pass<T> for Lloyd<T> {
     type State = Memory<T>;
 
     fn run(&self, block: &Block<T>, memory: &mut Memory<T>) -> Tally {
-        let (k, rows) = (self.drift.len(), block.rows());
+        let (k, rows) = (self.tally.clusters.len(), block.rows());
         let Memory { bounds, squared_lengths, screen } = memory;
         if bounds.labels.is_empty() {
             *squared_lengths =
@@ -291,7 +246,7 @@ impl<T: Float> Pass<T> for Lloyd<T> {
             let all: Vec<u32> = (0..rows as u32).collect();
             return Tally::of((k, block), squared_lengths, &all, |row| (None, bounds.labels[row]));
         }
-        let doubtful = self.doubtful_rows(bounds);
+        let doubtful = bounds.doubtful_rows(&self.moves, screen.as_ref(), self.columns);
         let listed = doubtful.as_deref();
         let new = self.measure(block, screen.as_ref(), listed);
         let row_at = |index: u32| listed.map_or(index, |rows| rows[index as usize]);
@@ -307,11 +262,7 @@ impl<T: Float> Pass<T> for Lloyd<T> {
         let tally = Tally::of((k, block), squared_lengths, &moved, labels);
         match listed {
             None => *bounds = new,
-            Some(rows) => {
-                for ((&row, label), limit) in rows.iter().zip(new.labels).zip(new.safe_until) {
-                    (bounds.labels[row as usize], bounds.safe_until[row as usize]) = (label, limit);
-                }
-            }
+            Some(rows) => bounds.renew(rows, &new),
         }
         Tally { is_change: true, ..tally }
     }
@@ -332,7 +283,7 @@ impl<T: Float> Method<T> for Lloyd<T> {
             self.tally = source.run(self, &mut Vec::new())?;
         }
         let empty: Vec<usize> =
-            (0..self.drift.len()).filter(|&k| self.tally.clusters[k].rows == 0).collect();
+            (0..self.tally.clusters.len()).filter(|&k| self.tally.clusters[k].rows == 0).collect();
         for &cluster in &empty {
             self.tally.totals.clear(cluster);
             self.tally.clusters[cluster] = Cluster::default();
@@ -346,7 +297,7 @@ impl<T: Float> Method<T> for Lloyd<T> {
                 .move_centers(&mut centers)
         };
         self.probe.move_to(centers);
-        self.add_drift(&moved);
+        self.moves = Moves::new(&moved, &self.probe);
 
         let movement: f64 = moved.iter().sum();
         let cells = self.tally.totals.weights.iter().sum::<f64>() * self.columns as f64;

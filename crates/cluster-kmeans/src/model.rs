@@ -49,7 +49,7 @@ impl KMeansModel {
 
     /// The labels of [`predict`](Self::predict) alone, which is quicker.
     pub fn labels<T: Float>(&self, x: ArrayView2<T>) -> Result<Vec<usize>> {
-        Ok(self.centers.nearest(x)?.into_parts().0)
+        self.centers.nearest(x)
     }
 
     /// Rows by clusters: the distance to each centre, over the row's observed columns.

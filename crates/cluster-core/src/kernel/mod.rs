@@ -12,6 +12,7 @@
 
 mod lanes;
 mod nearest;
+mod pack;
 mod panels;
 mod power;
 mod prefetch;
@@ -20,14 +21,16 @@ mod sums;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod transpose;
 
 pub(crate) use lanes::Lanes;
 pub use nearest::{Nearest, least};
 pub use panels::{Panels, Strip};
 pub use power::raise;
-pub use screen::{Probe, Screen};
+pub use screen::{Bracket, Probe, Screen};
 pub use sums::WeightedSums;
 pub use tile::Categories;
+pub(crate) use transpose::transpose;
 
 use crate::Float;
 
@@ -63,26 +66,42 @@ pub fn sum_line<T: Float>(line: &Line<T>) -> f64 {
 }
 
 /// The positions at which `tests` are true, in order.
-pub fn positions(tests: impl Iterator<Item = bool>) -> Vec<u32> {
+pub fn positions(tests: impl ExactSizeIterator<Item = bool>) -> Vec<u32> {
     vectorize(
         #[inline(always)]
         || {
             // Through bit masks, because a branch on each test would often be mispredicted.
-            let mut flags: Vec<u8> = tests.map(u8::from).collect();
-            flags.resize(flags.len().next_multiple_of(64), 0);
+            let mut flags = vec![0; tests.len().next_multiple_of(STRIP)];
+            for (flag, test) in flags.iter_mut().zip(tests) {
+                *flag = test.into();
+            }
             let mut found = Vec::with_capacity(flags.len());
             for (index, flags) in flags.as_chunks::<64>().0.iter().enumerate() {
-                // The product gathers the low bit of each of eight bytes in its top byte.
-                let byte = |eight: usize| {
-                    let flags = u64::from_le_bytes(flags.as_chunks().0[eight]);
-                    (flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-                };
-                let mask = u64::from_le_bytes(std::array::from_fn(byte));
-                found.extend(set_bits(mask).map(|bit| (64 * index + bit) as u32));
+                found.extend(set_bits(mask_of(flags)).map(|bit| (64 * index + bit) as u32));
             }
             found
         },
     )
+}
+
+/// A bit for each of `flags`, which are 0 or 1.
+#[inline(always)]
+pub(crate) fn mask_of(flags: &Line<u8>) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse2::try_new() {
+        let mut mask = 0;
+        for (index, &flags) in flags.as_chunks::<16>().0.iter().enumerate() {
+            let bits = sse._mm_movemask_epi8(sse._mm_slli_epi16::<7>(bytemuck::cast(flags)));
+            mask |= (bits as u64) << (16 * index);
+        }
+        return mask;
+    }
+    let mut bytes = [0; 8];
+    for (byte, &flags) in bytes.iter_mut().zip(flags.as_chunks().0) {
+        // The product gathers the low bit of each of eight bytes in its top byte.
+        *byte = (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    }
+    u64::from_le_bytes(bytes)
 }
 
 /// The positions of the ones in `mask`, from the lowest.

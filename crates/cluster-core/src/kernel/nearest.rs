@@ -7,6 +7,7 @@ use super::{
     Line, Panels, STRIP,
     lanes::Pair,
     panels::row_start,
+    prefetch::Prefetch,
     tile::{Squares, Term, for_each_center},
 };
 use crate::Float;
@@ -54,7 +55,9 @@ impl<T: Float, const GAPS: bool> WithSimd for Search<'_, T, GAPS> {
             self.panels,
             self.rows,
             #[inline(always)]
-            |panel, _, ranking| {
+            |panel, next, ranking| {
+                let k = self.centers.len() / panel.len();
+                let mut ahead = Prefetch::rows(self.panels, next, k);
                 for_each_center::<T, S>(
                     simd,
                     panel,
@@ -64,7 +67,10 @@ impl<T: Float, const GAPS: bool> WithSimd for Search<'_, T, GAPS> {
                         Term::<T>::add(Squares::<GAPS>, simd, column, sum, cells, center)
                     },
                     #[inline(always)]
-                    |center, distances| ranking.offer(simd, center, distances),
+                    |center, distances| {
+                        ahead.advance();
+                        ranking.offer(simd, center, distances);
+                    },
                 );
             },
         )
@@ -134,8 +140,7 @@ pub(super) fn rank<T: Float, S: Simd>(
     let width = size_of::<Pair<T, S>>() / size_of::<T>();
     let count = rows.map_or(panels.rows(), <[u32]>::len);
     let padded = count.next_multiple_of(width);
-    let (mut labels, mut best, mut second) =
-        (Vec::with_capacity(padded), Vec::with_capacity(padded), Vec::with_capacity(padded));
+    let [mut labels, mut best, mut second] = [(); 3].map(|()| vec![T::zero(); padded]);
 
     let (cells, columns) = (panels.cells(), panels.columns);
     let zero = [T::splat(simd, T::zero()); 2];
@@ -156,18 +161,17 @@ pub(super) fn rank<T: Float, S: Simd>(
         });
         measure(
             panel,
-            next.filter(|&(first, last)| (first..first + 4 * width).contains(&last)),
+            next.filter(|&(first, last)| (first..first + 16 * width).contains(&last)),
             &mut ranking,
         );
-        labels
-            .extend(cast_slice::<_, T>(&ranking.label).iter().map(|label| label.to_index() as u32));
-        best.extend_from_slice(cast_slice(&ranking.best));
-        second.extend_from_slice(cast_slice(&ranking.second));
+        // By value: a ranking whose address is taken would leave its registers.
+        cast_slice_mut(&mut labels)[first / width] = ranking.label;
+        cast_slice_mut(&mut best)[first / width] = ranking.best;
+        cast_slice_mut(&mut second)[first / width] = ranking.second;
     }
-    labels.truncate(count);
     best.truncate(count);
     second.truncate(count);
-
+    let labels = labels[..count].iter().map(|label| label.to_index() as u32).collect();
     Nearest { labels, best, second }
 }
 

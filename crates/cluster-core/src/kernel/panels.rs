@@ -2,10 +2,9 @@
 
 use std::marker::PhantomData;
 
-use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
 
-use super::{STRIP, lanes::Pair, vectorize};
+use super::{STRIP, lanes::Pair, transpose, vectorize};
 use crate::Float;
 
 pub(super) const CACHE_LINE: usize = 64;
@@ -38,61 +37,37 @@ pub struct Strip<'a, T> {
 }
 
 impl<T: Float> Panels<T> {
-    pub(super) fn zeros(arch: Arch, rows: usize, columns: usize) -> Self {
+    /// Room for the cells, which must then be [pushed](Self::push) or [padded](Self::pad).
+    pub(super) fn unfilled(arch: Arch, rows: usize, columns: usize) -> Self {
         let slack = CACHE_LINE / size_of::<T>();
-        let buffer = vec![T::zero(); rows.next_multiple_of(STRIP) * columns + slack];
+        let mut buffer: Vec<T> = Vec::with_capacity(rows.next_multiple_of(STRIP) * columns + slack);
         let start = buffer.as_ptr().align_offset(CACHE_LINE).min(slack);
+        buffer.resize(start, T::zero());
         let width = arch.dispatch(PanelWidth::<T>(PhantomData));
         Self { arch, width, columns, has_gaps: false, rows, buffer, start }
     }
 
-    /// Packs `x − origin`.
-    pub fn pack(x: ArrayView2<T>, origin: &[f64]) -> Self {
-        Self::pack_for(Arch::new(), x, origin)
+    pub(super) fn push(&mut self, cells: &[T]) {
+        self.buffer.extend_from_slice(cells);
     }
 
-    pub(super) fn pack_for(arch: Arch, x: ArrayView2<T>, origin: &[f64]) -> Self {
-        let mut panels = Self::zeros(arch, x.nrows(), x.ncols());
-        let (width, columns) = (panels.width, panels.columns);
-        let centered = |value: T, origin: f64| T::narrow(value.widen() - origin);
-        let cells = panels.cells_mut();
-        if let Some(rows) = x.as_slice() {
-            let size = width * columns;
-            for (panel, rows) in cells.chunks_exact_mut(size).zip(rows.chunks(size)) {
-                for (lane, row) in rows.chunks_exact(columns).enumerate() {
-                    let column_cells = panel.chunks_exact_mut(width);
-                    for ((cells, &value), &origin) in column_cells.zip(row).zip(origin) {
-                        cells[lane] = centered(value, origin);
-                    }
-                }
-            }
-        } else {
-            for (column, (values, &origin)) in x.columns().into_iter().zip(origin).enumerate() {
-                for (row, &value) in values.iter().enumerate() {
-                    cells[row_start(row, width, columns) + column * width] =
-                        centered(value, origin);
-                }
-            }
-        }
-        panels.find_gaps();
+    /// Fills the rest of the room with zeros.
+    pub(super) fn pad(&mut self) {
+        self.buffer
+            .resize(self.start + self.rows.next_multiple_of(STRIP) * self.columns, T::zero());
+    }
+
+    pub(super) fn zeros(arch: Arch, rows: usize, columns: usize) -> Self {
+        let mut panels = Self::unfilled(arch, rows, columns);
+        panels.pad();
         panels
-    }
-
-    /// Packs rows that lie one after another in a slice, as they are.
-    pub fn from_rows(rows: &[T], columns: usize) -> Self {
-        let rows = ArrayView2::from_shape((rows.len() / columns, columns), rows);
-        Self::pack(rows.expect("the shape comes from the length"), &vec![0.0; columns])
     }
 
     /// A copy that has only these columns.
     pub fn select(&self, columns: &[usize]) -> Self {
-        let mut subset = Self::zeros(self.arch, self.rows, columns.len());
-        let width = self.width;
-        let targets = subset.cells_mut().chunks_exact_mut(width * columns.len());
-        for (target, panel) in targets.zip(self.cells().chunks_exact(width * self.columns)) {
-            for (target, &column) in target.chunks_exact_mut(width).zip(columns) {
-                target.copy_from_slice(&panel[column * width..][..width]);
-            }
+        let (mut subset, width) = (Self::unfilled(self.arch, self.rows, columns.len()), self.width);
+        for panel in self.cells().chunks_exact(width * self.columns) {
+            columns.iter().for_each(|&column| subset.push(&panel[column * width..][..width]));
         }
         if self.has_gaps {
             subset.find_gaps();
@@ -130,22 +105,6 @@ impl<T: Float> Panels<T> {
         );
     }
 
-    /// The largest absolute value of any cell that is not missing.
-    pub fn magnitude(&self) -> T {
-        vectorize(
-            #[inline(always)]
-            || {
-                let mut largest = [T::zero(); 32];
-                for chunk in self.cells().as_chunks::<32>().0 {
-                    for (largest, cell) in largest.iter_mut().zip(chunk) {
-                        *largest = if cell.abs() > *largest { cell.abs() } else { *largest };
-                    }
-                }
-                largest.into_iter().fold(T::zero(), T::max)
-            },
-        )
-    }
-
     /// The number of rows, without padding.
     #[inline]
     pub fn rows(&self) -> usize {
@@ -177,21 +136,33 @@ impl<T: Float> Panels<T> {
     #[inline(always)]
     pub fn for_each_row(&self, rows: &[u32], mut visit: impl FnMut(usize, &[T])) {
         // Several rows are copied first: a vector cannot be loaded straight after scalar stores.
-        const BATCH: usize = 16;
-        let columns = self.columns;
-        let mut copies = vec![T::zero(); BATCH * columns];
+        let (width, columns) = (self.width, self.columns);
+        let mut copies = vec![T::zero(); width.min(rows.len()) * columns];
         vectorize(
             #[inline(always)]
             || {
-                for (batch, rows) in rows.chunks(BATCH).enumerate() {
-                    for (index, &row) in rows.iter().enumerate() {
-                        let copy = &mut copies[index * columns..][..columns];
-                        copy.iter_mut()
-                            .zip(self.row(row as usize))
-                            .for_each(|(copy, cell)| *copy = cell);
+                for (batch, rows) in rows.chunks(width).enumerate() {
+                    let first = rows[0] as usize;
+                    if first.is_multiple_of(width)
+                        && rows.iter().copied().eq((rows[0]..).take(width))
+                    {
+                        let panel = &self.cells()[first * columns..];
+                        transpose(
+                            #[inline(always)]
+                            |column| &panel[column * width..],
+                            (columns, width),
+                            &mut copies,
+                            columns,
+                        );
+                    } else {
+                        for (copy, &row) in copies.chunks_exact_mut(columns).zip(rows) {
+                            copy.iter_mut()
+                                .zip(self.row(row as usize))
+                                .for_each(|(copy, cell)| *copy = cell);
+                        }
                     }
                     for index in 0..rows.len() {
-                        visit(batch * BATCH + index, &copies[index * columns..][..columns]);
+                        visit(batch * width + index, &copies[index * columns..][..columns]);
                     }
                 }
             },

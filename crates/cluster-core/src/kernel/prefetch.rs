@@ -14,21 +14,32 @@ pub(super) struct Prefetch<'a> {
 }
 
 impl<'a> Prefetch<'a> {
-    /// The panels that hold rows `first..=last`, in `steps` steps.
+    /// The panels that hold the rows from the first of `ends` to the last, in `steps` steps.
     #[inline(always)]
     pub(super) fn rows<T: Float>(
         panels: &'a Panels<T>,
-        (first, last): (usize, usize),
+        ends: Option<(usize, usize)>,
         steps: usize,
     ) -> Self {
+        // The processor keeps up with a narrow table by itself.
+        let Some((first, last)) = ends.filter(|_| panels.columns > 4) else {
+            return Self::default();
+        };
         let start = |row: usize| (row & !(panels.width - 1)) * panels.columns;
-        let bytes: &[u8] =
-            bytemuck::cast_slice(&panels.cells()[start(first)..start(last + panels.width)]);
+        Self::cells(&panels.cells()[start(first)..start(last + panels.width)], steps)
+    }
+
+    #[inline(always)]
+    pub(super) fn cells<T: Float>(cells: &'a [T], steps: usize) -> Self {
+        let bytes: &[u8] = bytemuck::cast_slice(cells);
         Self { bytes, step: (bytes.len() / CACHE_LINE).div_ceil(steps) * CACHE_LINE }
     }
 
     #[inline(always)]
     pub(super) fn advance(&mut self) {
+        if self.bytes.is_empty() {
+            return;
+        }
         let (now, later) = self.bytes.split_at(self.step.min(self.bytes.len()));
         self.bytes = later;
         now.iter().step_by(CACHE_LINE).for_each(request);

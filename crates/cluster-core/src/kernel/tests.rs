@@ -30,7 +30,7 @@ fn for_each_case<T: Float>(check: impl Fn(&Array2<T>, &Panels<T>, &[T])) {
         for (rows, columns) in [(1, 1), (63, 2), (64, 3), (131, 17)] {
             for (k, missing) in (1..=9).flat_map(|k| [(k, 0.0), (k, 0.3)]) {
                 let x = matrix::<T>(rows, columns, missing);
-                let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]);
+                let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]).0;
                 check(&x, &panels, matrix(k, columns, 0.0).as_slice().unwrap());
             }
         }
@@ -159,7 +159,7 @@ fn screen_matches<T: Float>() {
                 let x = matrix::<T>(500, columns, missing).mapv(place);
                 let centers: Vec<T> =
                     matrix::<T>(35, columns, 0.0).mapv(place).into_iter().collect();
-                let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]);
+                let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]).0;
                 let probe = Probe::new(&centers, columns, missing > 0.0);
                 let Some(screen) = Screen::new(&panels, &probe) else {
                     assert!(!Screen::runs_on(arch));
@@ -189,7 +189,7 @@ fn estimates_match<T: Float>() {
         let x = matrix::<T>(200, 37, 0.0).mapv(|cell| cell + T::narrow(offset));
         let points: Vec<T> = x.iter().copied().take(7 * 37).collect();
         let (panels, probe) =
-            (Panels::pack_for(arch, x.view(), &[0.0; 37]), Probe::for_estimates(&points, 37));
+            (Panels::pack_for(arch, x.view(), &[0.0; 37]).0, Probe::for_estimates(&points, 37));
         let Some(screen) = Screen::new(&panels, &probe) else {
             assert!(!Screen::runs_on(arch));
             continue;

@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::{Line, STRIP, Strip, lanes::Pair};
+use super::{Line, STRIP, Strip, lanes::Pair, prefetch::Prefetch};
 use crate::Float;
 
 /// Centres in a tile. Eight sums, two rows and a centre fit the sixteen registers of AVX2.
@@ -104,6 +104,12 @@ pub(super) fn for_each_center<T: Float, S: Simd>(
     mut visit: impl FnMut(usize, Pair<T, S>),
 ) {
     let columns = panel.len();
+    match columns {
+        1 => return narrow::<T, S, 1>(simd, panel, centers, add, visit),
+        2 => return narrow::<T, S, 2>(simd, panel, centers, add, visit),
+        3 => return narrow::<T, S, 3>(simd, panel, centers, add, visit),
+        _ => {}
+    }
     let (mut rest, mut index) = (centers, 0);
     macro_rules! take {
         ($count:expr) => {{
@@ -126,6 +132,21 @@ pub(super) fn for_each_center<T: Float, S: Simd>(
         } else {
             take!(1);
         }
+    }
+}
+
+/// With so few columns the whole panel stays in registers, and setting up a tile would cost more than its sums.
+#[inline(always)]
+fn narrow<T: Float, S: Simd, const COLUMNS: usize>(
+    simd: S,
+    panel: &[Pair<T, S>],
+    centers: &[T],
+    add: impl Fn(usize, T::Vector<S>, T::Vector<S>, T::Vector<S>) -> T::Vector<S> + Copy,
+    mut visit: impl FnMut(usize, Pair<T, S>),
+) {
+    let panel = panel.as_chunks::<COLUMNS>().0[0];
+    for (index, center) in centers.as_chunks::<COLUMNS>().0.iter().enumerate() {
+        visit(index, tile::<T, S, 1>(simd, &panel, center, add)[0]);
     }
 }
 
@@ -208,9 +229,13 @@ impl<T: Float, F: Term<T>> WithSimd for Fill<'_, T, F> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let cells: &[Pair<T, S>] = cast_slice(self.strip.cells);
+        let k = self.tile.len().max(1);
         let tile: &mut [Pair<T, S>] = cast_slice_mut(self.tile.as_flattened_mut());
         let panels = STRIP * size_of::<T>() / size_of::<Pair<T, S>>();
         for (index, panel) in cells.chunks_exact(self.strip.panels.columns).enumerate() {
+            let next = self.strip.first + (index + 1) * STRIP / panels;
+            let next = (next < self.strip.panels.rows()).then_some((next, next));
+            let mut ahead = Prefetch::rows(self.strip.panels, next, k);
             for_each_center::<T, S>(
                 simd,
                 panel,
@@ -218,7 +243,10 @@ impl<T: Float, F: Term<T>> WithSimd for Fill<'_, T, F> {
                 #[inline(always)]
                 |column, sum, cells, center| self.term.add(simd, column, sum, cells, center),
                 #[inline(always)]
-                |center, sums| tile[center * panels + index] = sums,
+                |center, sums| {
+                    ahead.advance();
+                    tile[center * panels + index] = sums;
+                },
             );
         }
     }

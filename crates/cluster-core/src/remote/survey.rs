@@ -90,7 +90,7 @@ impl<T: Float> Job<T> for Weigh {
                 rows: weights().filter(|&weight| weight > 0.0).count(),
                 weight: weights().sum(),
                 has_gaps: block.has_gaps(),
-                spread: block.magnitude().widen(),
+                spread: block.spread,
             }
         })
     }

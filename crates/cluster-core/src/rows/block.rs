@@ -20,6 +20,8 @@ pub struct Block<T> {
     weights: Option<Vec<f64>>,
     /// The rows that have no value at all.
     pub(crate) empty_rows: usize,
+    /// The largest absolute cell, if the block was [packed](Self::pack) from a caller's rows.
+    pub(crate) spread: f64,
     /// The index of its first row within its source.
     pub first: usize,
 }
@@ -41,10 +43,10 @@ impl<T: Float> Block<T> {
                 empty_rows += 1;
             }
         }
-        Self { panels, weights, empty_rows, first }
+        Self { panels, weights, empty_rows, spread: 0.0, first }
     }
 
-    /// Centres and checks `x`, and gives its largest centred cell too. `source_row` turns an index
+    /// Centres and checks `x`. `source_row` turns an index
     /// counted from `first` into the row that an error should name.
     pub(crate) fn pack(
         x: ArrayView2<T>,
@@ -52,9 +54,9 @@ impl<T: Float> Block<T> {
         weights: Option<Vec<f64>>,
         first: usize,
         source_row: impl Fn(usize) -> usize,
-    ) -> Result<(Self, f64)> {
-        let panels = Panels::pack(x, origin);
-        let (spread, limit) = (panels.magnitude().widen(), largest_cell::<T>(x.ncols()));
+    ) -> Result<Self> {
+        let (panels, largest) = Panels::pack(x, origin);
+        let (spread, limit) = (largest.widen(), largest_cell::<T>(x.ncols()));
         if spread > limit {
             for row in 0..panels.rows() {
                 if let Some(column) = panels.row(row).position(|cell| cell.abs().widen() > limit) {
@@ -66,7 +68,7 @@ impl<T: Float> Block<T> {
                 }
             }
         }
-        Ok((Self::new(panels, weights, first), spread))
+        Ok(Self { spread, ..Self::new(panels, weights, first) })
     }
 
     /// A copy that has only these columns, at least one.

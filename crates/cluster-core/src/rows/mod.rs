@@ -114,8 +114,8 @@ impl<T: Float> Rows<T> {
         };
         // Collected in two steps so that the error is always that of the first bad row.
         let packed: Vec<_> = (0..len).into_par_iter().step_by(BLOCK).map(pack).collect();
-        let (blocks, spreads): (Vec<_>, Vec<f64>) = packed.into_iter().collect::<Result<_>>()?;
-        check_spread::<T>(spreads.into_iter())?;
+        let blocks: Vec<Block<T>> = packed.into_iter().collect::<Result<_>>()?;
+        check_spread::<T>(blocks.iter().map(|block| block.spread))?;
         Ok(Some(Self::in_memory(blocks, origin)))
     }
 

@@ -33,6 +33,6 @@ impl<T: Float> Block<T> {
         let rows = first..input.values.nrows().min(first + BLOCK);
         let weights = (input.weights)
             .map(|weights| rows.clone().map(|row| weights[row] / weight_unit).collect());
-        Ok(Self::pack(input.values.slice(s![rows, ..]), origin, weights, first, |row| row)?.0)
+        Self::pack(input.values.slice(s![rows, ..]), origin, weights, first, |row| row)
     }
 }

@@ -92,11 +92,11 @@ impl<'a, T: Float> Stream<'a, T> {
                 Input::from(&cells).weights(weights.as_slice().into()).check()?;
                 weights.iter_mut().for_each(|weight| *weight /= unit);
             }
-            Ok(Block::pack(cells.view(), &centered, weights, first, |row| row)?.0)
+            Block::pack(cells.view(), &centered, weights, first, |row| row)
         });
         let store = |has_gaps| Store::Streamed { count, has_gaps, load: load.clone() };
         let mut rows = Rows { store: store(true), origin, stream_unit: Some(unit) };
-        let of_blocks = rows.sum(|block| vec![(block.has_gaps(), block.magnitude().widen())])?;
+        let of_blocks = rows.sum(|block| vec![(block.has_gaps(), block.spread)])?;
         check_spread::<T>(of_blocks.iter().map(|&(_, spread)| spread))?;
         rows.store = match count <= 2 * sample_size(k) {
             // A sample would be hardly smaller.

@@ -84,6 +84,20 @@ impl<T: Float> Probe<T> {
         }
     }
 
+    /// Whether a [`Screen`] can be measured against these centres.
+    pub fn is_rounded(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    /// The listed centres of a probe that [is rounded](Self::is_rounded), for [`Screen::bracket`].
+    pub fn subset(&self, indices: &[u32]) -> Self {
+        let center = |&index: &u32| &self.centers[index as usize * self.columns..][..self.columns];
+        let mut subset = Self::new(&[], self.columns, self.squares.is_some());
+        subset.centers = indices.iter().flat_map(center).copied().collect();
+        subset.round();
+        subset
+    }
+
     fn round(&mut self) {
         let k = self.centers.len() / self.columns;
         if self.columns > 8192 || k > 1 << 16 {
@@ -146,6 +160,15 @@ pub struct Screen {
     gap_ends: Vec<u32>,
 }
 
+/// What a [`Screen`] alone can tell of each row's two nearest centres.
+#[derive(Debug)]
+pub struct Bracket {
+    /// The likeliest centre, an upper bound on its squared distance, and a lower bound on all others'.
+    pub nearest: Nearest<f32>,
+    /// A lower bound on the squared distance to any centre.
+    pub floors: Vec<f32>,
+}
+
 impl Screen {
     /// Rounds `rows`, unless that would not pay, would overflow, or the processor cannot use it.
     pub fn new<T: Float>(rows: &Panels<T>, probe: &Probe<T>) -> Option<Self> {
@@ -195,6 +218,29 @@ impl Screen {
         cfg!(target_arch = "x86_64") && !matches!(arch, Arch::Scalar)
     }
 
+    /// Measures every row against a probe that [is rounded](Probe::is_rounded), with no recheck.
+    pub fn bracket<T: Float>(&self, probe: &Probe<T>) -> Bracket {
+        self.search(None, probe, None)
+    }
+
+    fn search<T: Float>(
+        &self,
+        rows: Option<&[u32]>,
+        probe: &Probe<T>,
+        exact: Option<&Panels<T>>,
+    ) -> Bracket {
+        let search = Search { screen: self, rows, probe };
+        let mut found: Bracket = match self.panels.arch {
+            #[cfg(target_arch = "x86_64")]
+            Arch::V3(simd) => simd.vectorize(Run(search, simd, exact)),
+            #[cfg(target_arch = "x86_64")]
+            Arch::V4(simd) => simd.vectorize(Run(search, simd, exact)),
+            _ => unreachable!("a screen is only made where it runs"),
+        };
+        found.nearest.labels.iter_mut().for_each(|code| *code &= 0xffff);
+        found
+    }
+
     /// As [`Panels::nearest_of`] on the `exact` rows that this was made from, except that `best` may
     /// be a little over the true distance and `second` a little under.
     pub fn nearest_of<T: Float>(
@@ -206,16 +252,8 @@ impl Screen {
         if probe.words.is_empty() {
             return exact.nearest_of(rows, &probe.centers);
         }
-        let search = Search { screen: self, rows, probe };
-        let Nearest { mut labels, best, second } = match self.panels.arch {
-            #[cfg(target_arch = "x86_64")]
-            Arch::V3(simd) => simd.vectorize(Run(search, simd, exact)),
-            #[cfg(target_arch = "x86_64")]
-            Arch::V4(simd) => simd.vectorize(Run(search, simd, exact)),
-            _ => return exact.nearest_of(rows, &probe.centers),
-        };
+        let Nearest { labels, best, second } = self.search(rows, probe, Some(exact)).nearest;
         let row = |index: usize| rows.map_or(index as u32, |rows| rows[index]);
-        labels.iter_mut().for_each(|code| *code &= 0xffff);
         let close = positions(second.iter().zip(&best).map(|(second, best)| second <= best));
         let widen =
             |values: Vec<f32>| values.into_iter().map(|value| T::narrow(value.into())).collect();
@@ -298,13 +336,13 @@ struct Search<'a, T> {
 
 /// A call of [`Search::run`]. A closure would go through a shim that may not be inlined, and outside
 /// `vectorize` every instruction becomes a function call.
-struct Run<'a, T, S>(Search<'a, T>, S, &'a Panels<T>);
+struct Run<'a, T, S>(Search<'a, T>, S, Option<&'a Panels<T>>);
 
 impl<T: Float, S: Integers> pulp::NullaryFnOnce for Run<'_, T, S> {
-    type Output = Nearest<f32>;
+    type Output = Bracket;
 
     #[inline(always)]
-    fn call(self) -> Nearest<f32> {
+    fn call(self) -> Bracket {
         self.0.run(self.1, self.2)
     }
 }
@@ -312,24 +350,26 @@ impl<T: Float, S: Integers> pulp::NullaryFnOnce for Run<'_, T, S> {
 impl<T: Float> Search<'_, T> {
     /// Ranks the centres by a lower bound of the distance, and turns the best into an upper bound.
     #[inline(always)]
-    fn run<S: Integers>(self, simd: S, exact: &Panels<T>) -> Nearest<f32> {
+    fn run<S: Integers>(self, simd: S, exact: Option<&Panels<T>>) -> Bracket {
         let (terms, k, error) = (&self.probe.terms[..], self.probe.terms.len(), self.probe.error());
         let mut unseen =
             vec![
                 [f32::splat(simd, 0.0); 2];
                 if self.screen.gaps.is_empty() { 0 } else { k.next_multiple_of(GROUP) }
             ];
-        rank(
+        let count = self.rows.map_or(self.screen.panels.rows(), <[u32]>::len);
+        let (mut floors, mut done) = (vec![0.0; count.next_multiple_of(STRIP)], 0);
+        let nearest = rank(
             simd,
             &self.screen.panels,
             self.rows,
             #[inline(always)]
             |panel, next, ranking| {
-                let mut ahead = next
-                    .map(|rows| Prefetch::rows(&self.screen.panels, rows, k))
-                    .unwrap_or_default();
-                // The caller goes on to read some of the exact rows, scattered all over the block.
-                let mut exact = next.map(|rows| Prefetch::rows(exact, rows, k)).unwrap_or_default();
+                let mut ahead = Prefetch::rows(&self.screen.panels, next, k);
+                // After a full pass the caller reads some of the exact rows, scattered all over the block.
+                let exact = exact.filter(|_| self.rows.is_none());
+                let mut exact =
+                    exact.map(|exact| Prefetch::rows(exact, next, k)).unwrap_or_default();
                 if !unseen.is_empty() {
                     self.sum_unseen(cast_slice(&panel[2]), cast_slice_mut(&mut unseen));
                 }
@@ -363,11 +403,16 @@ impl<T: Float> Search<'_, T> {
                         ranking.offer(simd, code as usize, sums);
                     },
                 );
-                for half in 0..2 {
-                    self.bracket(simd, ranking, half, errors[half], panel[1][half]);
-                }
+                // Not in a loop, whose index would keep the ranking out of its registers.
+                cast_slice_mut(&mut floors)[done] = [
+                    self.bracket(simd, ranking, 0, errors[0], panel[1][0]),
+                    self.bracket(simd, ranking, 1, errors[1], panel[1][1]),
+                ];
+                done += 1;
             },
-        )
+        );
+        floors.truncate(count);
+        Bracket { nearest, floors }
     }
 
     /// Fills `unseen`, centres by lanes, with each centre's squares in the columns that each row lacks.
@@ -392,7 +437,7 @@ impl<T: Float> Search<'_, T> {
         }
     }
 
-    /// Adds the rows' squared `lengths`, and to `best` the whole width of its error.
+    /// Adds the rows' squared `lengths`, and to `best` the whole width of its error. Returns it without.
     #[inline(always)]
     fn bracket<S: Simd>(
         self,
@@ -401,9 +446,10 @@ impl<T: Float> Search<'_, T> {
         half: usize,
         errors: S::f32s,
         lengths: S::f32s,
-    ) {
+    ) -> S::f32s {
         let slack = self.probe.slack();
         let (over, under) = (simd.splat_f32s(1.0 + slack), simd.splat_f32s(1.0 - slack));
+        let floor = simd.mul_f32s(under, simd.mul_add_e_f32s(lengths, under, ranking.best[half]));
         let center_steps = ranking.label[half];
         // Four times the error of the product, and the rounding of the centre's squared length.
         let rounding = simd.mul_f32s(center_steps, simd.splat_f32s(2.0 * slack * Q * Q));
@@ -412,5 +458,6 @@ impl<T: Float> Search<'_, T> {
         ranking.best[half] = simd.mul_f32s(over, simd.mul_add_e_f32s(lengths, over, best));
         ranking.second[half] =
             simd.mul_f32s(under, simd.mul_add_e_f32s(lengths, under, ranking.second[half]));
+        floor
     }
 }
