@@ -1,10 +1,8 @@
-"""The peers of the other methods, the scores and the readers."""
+"""The peers of the other methods and the scores."""
 
 from functools import partial
 
 import numpy as np
-import pandas
-import polars
 import skfuzzy
 from common import Job, Timings, array, timed
 from kmodes.kprototypes import KPrototypes
@@ -57,9 +55,4 @@ def ari(job: Job) -> Timings:
     return {"scikit-learn": timed(work)}
 
 
-def read(job: Job) -> Timings:
-    reader = {"polars": polars, "pandas": pandas}[job["peer"]].read_csv
-    return {job["peer"]: timed(partial(reader, job["path"]), lambda frame: frame["x0"].sum())}
-
-
-JOBS = ("fcm", "impute", "kprototypes", "one_hot", "internal", "ari", "read")
+JOBS = ("fcm", "impute", "kprototypes", "one_hot", "internal", "ari")

@@ -14,7 +14,7 @@ def main() -> None:
     if len(sys.argv) > 1:
         job = json.loads(sys.argv[1])
         # Only the job's own libraries are imported.
-        modules = (import_module(name) for name in ("kmeans", "scripts", "methods"))
+        modules = (import_module(name) for name in ("kmeans", "files", "scripts", "methods"))
         work = next(getattr(module, job["job"]) for module in modules if job["job"] in module.JOBS)
         print(json.dumps(work(job)))
     else:

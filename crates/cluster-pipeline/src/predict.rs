@@ -76,17 +76,21 @@ pub fn predict(
     // Memberships can take far more room than the text that they come from.
     let batch_bytes = crate::dataset::batch_bytes(&options.reading)
         / if options.memberships { model.k().div_ceil(8) } else { 1 };
-    let batches = Batches::open(sources, &model.reading(&options.reading), batch_bytes)?;
+    let mut batches = Batches::open(sources, &model.reading(&options.reading), batch_bytes)?;
     let mut writer = to.map(Writer::create).transpose()?;
     let mut predictor = Predictor::new(model);
-    for table in batches {
-        let table = table?;
-        let rows = predictor.assign(&table, options.memberships)?;
-        if let Some(writer) = &mut writer {
-            writer.write(&table, &rows.edits())?;
-            predictor.note(rows.renamed(&table));
-        }
-        stage.advance(table.rows())?;
+    let mut next = batches.next();
+    while let Some(table) = next.take().transpose()? {
+        // Reading and writing are partly serial, so the next batch is read meanwhile.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = batches.next());
+            let rows = predictor.assign(&table, options.memberships)?;
+            if let Some(writer) = &mut writer {
+                writer.write(&table, &rows.edits())?;
+                predictor.note(rows.renamed(&table));
+            }
+            stage.advance(table.rows())
+        })?;
     }
     writer.map(Writer::finish).transpose()?;
     Ok(predictor.finish())

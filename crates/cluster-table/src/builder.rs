@@ -56,6 +56,15 @@ impl Kind {
     }
 }
 
+/// A number in plain notation, unless it is whole and too long to stay exact.
+pub(crate) fn plain_number(text: &str) -> Option<Datum<'static>> {
+    match text.parse() {
+        Ok(n) => Some(Datum::Integer(n)),
+        Err(_) if text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) => None,
+        Err(_) => Some(fast_float2::parse(text).map_or(Datum::Missing, Datum::Number)),
+    }
+}
+
 pub(crate) struct Builder {
     /// None while every cell has been missing.
     kind: Option<Kind>,
@@ -134,16 +143,23 @@ impl Builder {
         }
     }
 
+    /// Adds numbers, which is quicker than pushing each.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn extend(&mut self, numbers: &[f64]) {
+        match &mut self.values {
+            Values::Numbers(cells) if self.kind.is_some() => cells.extend_from_slice(numbers),
+            _ => numbers.iter().for_each(|&x| self.push(Datum::Number(x))),
+        }
+    }
+
     /// Adds a number in plain notation. Whole numbers stay exact: as text, if they are too long.
     pub(crate) fn push_number(&mut self, text: &str) {
-        let is_whole = || text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-        match text.parse() {
-            Ok(n) => self.push(Datum::Integer(n)),
-            Err(_) if is_whole() => {
+        match plain_number(text) {
+            Some(number) => self.push(number),
+            None => {
                 self.push(Datum::Text(text));
                 self.mixed = true;
             }
-            Err(_) => self.push(fast_float2::parse(text).map_or(Datum::Missing, Datum::Number)),
         }
     }
 

@@ -1,8 +1,13 @@
 //! Room for a column's numbers.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
 use memmap2::MmapMut;
+
+use crate::Values;
 
 /// A run of numbers. Touching fresh memory a small page at a time is much of the cost of reading a
 /// file, so on Linux a long run asks for huge pages.
@@ -10,6 +15,8 @@ use memmap2::MmapMut;
 pub(crate) enum Floats {
     Heap(Vec<f64>),
     Mapped(MmapMut),
+    /// The [`Values::Numbers`] of a typed file, which are not copied.
+    Shared(Arc<Values>),
 }
 
 impl Floats {
@@ -30,7 +37,7 @@ impl Floats {
     pub(crate) fn extend(&mut self, more: &[f64]) {
         match self {
             Self::Heap(values) => values.extend_from_slice(more),
-            Self::Mapped(_) => *self = [&self[..], more].concat().into(),
+            _ => *self = [&self[..], more].concat().into(),
         }
     }
 }
@@ -55,6 +62,10 @@ impl Deref for Floats {
         match self {
             Self::Heap(values) => values,
             Self::Mapped(map) => bytemuck::cast_slice(map),
+            Self::Shared(values) => match &**values {
+                Values::Numbers(values) => values,
+                _ => unreachable!("only numbers are shared"),
+            },
         }
     }
 }
@@ -64,6 +75,10 @@ impl DerefMut for Floats {
         match self {
             Self::Heap(values) => values,
             Self::Mapped(map) => bytemuck::cast_slice_mut(map),
+            Self::Shared(_) => {
+                *self = self.to_vec().into();
+                self
+            }
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Rows whose columns have declared types: from Parquet, ARFF, JSON or a data frame.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use crate::{
     Error, Levels, MAX_CELL_BYTES, MAX_COLUMNS, Values,
     column::{Column, Declared, Tally},
+    floats::Floats,
     format::Piece,
     number::{Content, Signs},
     part::{Body, Origin, Part},
@@ -40,7 +43,7 @@ pub(crate) enum Numbering {
 
 /// At least one column, and all of one length.
 pub(crate) struct Typed {
-    columns: Vec<Stored>,
+    columns: Vec<(Arc<Values>, Declared)>,
     numbering: Numbering,
 }
 
@@ -49,7 +52,8 @@ pub(crate) fn piece(
     columns: Vec<(String, Stored)>,
     numbering: Numbering,
 ) -> Result<Piece, Error> {
-    let (names, columns): (Vec<String>, _) = columns.into_iter().unzip();
+    let shared = |(name, stored): (_, Stored)| (name, (Arc::new(stored.values), stored.declared));
+    let (names, columns): (Vec<String>, _) = columns.into_iter().map(shared).unzip();
     let typed = Typed { columns, numbering };
     typed.check(&origin, &names)?;
     let mut columns = typed.columns(&origin);
@@ -78,7 +82,7 @@ fn doubt_strings(columns: &mut [Column]) {
 
 impl Typed {
     pub(crate) fn len(&self) -> usize {
-        self.columns[0].values.len()
+        self.values(0).len()
     }
 
     pub(crate) fn line(&self, row: usize) -> usize {
@@ -89,17 +93,21 @@ impl Typed {
     }
 
     pub(crate) fn values(&self, position: usize) -> &Values {
-        &self.columns[position].values
+        &self.columns[position].0
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
-        let select = |column: &Stored| Stored { values: column.values.select(rows), ..*column };
+        let select =
+            |(values, declared): &(Arc<Values>, _)| (Arc::new(values.select(rows)), *declared);
         let numbering = Numbering::Lines(rows.iter().map(|&row| self.line(row)).collect());
         Self { columns: self.columns.iter().map(select).collect(), numbering }
     }
 
     pub(crate) fn columns(&self, origin: &Origin) -> Vec<Column> {
-        self.columns.par_iter().map(|stored| stored.column(origin)).collect()
+        self.columns
+            .par_iter()
+            .map(|(values, declared)| column(values, *declared, origin))
+            .collect()
     }
 
     fn check(&self, origin: &Origin, names: &[String]) -> Result<(), Error> {
@@ -109,7 +117,7 @@ impl Typed {
         } else if names.len() > MAX_COLUMNS {
             return Err(Error::TooManyColumns { file });
         }
-        for (name, Stored { values, .. }) in names.iter().zip(&self.columns) {
+        for (name, values) in names.iter().zip(self.columns.iter().map(|(values, _)| &**values)) {
             let (rows, first) = (values.len(), self.len());
             let refuse = |fault| Err(origin.malformed(None, format!("column {name:?} {fault}")));
             if rows != first {
@@ -132,38 +140,45 @@ impl Typed {
     }
 }
 
-impl Stored {
-    fn column(&self, origin: &Origin) -> Column {
-        let number = |x: f64| {
-            if origin.marks.has_number(x) {
-                Content::Missing
-            } else {
-                Content::Number(x, Signs::default())
-            }
+fn column(stored: &Arc<Values>, declared: Declared, origin: &Origin) -> Column {
+    if let Values::Numbers(cells) = &**stored
+        && origin.marks.is_standard()
+    {
+        let tally = Tally {
+            missing: cells.iter().filter(|x| x.is_nan()).count(),
+            first_infinite: cells.iter().position(|x| x.is_infinite()),
+            ..Tally::default()
         };
-        let content = |row| match self.values.get(row) {
-            Datum::Missing => Content::Missing,
-            Datum::Number(x) => number(x),
-            Datum::Single(x) => number(x.into()),
-            Datum::Integer(n) => number(n as f64),
-            Datum::Text(text) => origin.read(trim(text)),
-            Datum::Boolean(_) | Datum::Date(_) | Datum::Timestamp { .. }
-                if origin.marks.is_standard() =>
-            {
-                Content::Text
-            }
-            other => origin.read(&other.text()),
-        };
-        let mut tally = Tally::default();
-        let values: Vec<f64> = if let Values::Categories { levels, codes } = &self.values {
-            let contents: Vec<Content> =
-                levels.iter().map(|level| origin.read(trim(level))).collect();
-            let content =
-                |code: u32| contents.get(code as usize).copied().unwrap_or(Content::Missing);
-            codes.iter().enumerate().map(|(row, &code)| tally.record(row, content(code))).collect()
-        } else {
-            (0..self.values.len()).map(|row| tally.record(row, content(row))).collect()
-        };
-        Column { values: values.into(), tally, declared: self.declared }
+        return Column { values: Floats::Shared(stored.clone()), tally, declared };
     }
+
+    let number = |x: f64| {
+        if origin.marks.has_number(x) {
+            Content::Missing
+        } else {
+            Content::Number(x, Signs::default())
+        }
+    };
+    let content = |row| match stored.get(row) {
+        Datum::Missing => Content::Missing,
+        Datum::Number(x) => number(x),
+        Datum::Single(x) => number(x.into()),
+        Datum::Integer(n) => number(n as f64),
+        Datum::Text(text) => origin.read(trim(text)),
+        Datum::Boolean(_) | Datum::Date(_) | Datum::Timestamp { .. }
+            if origin.marks.is_standard() =>
+        {
+            Content::Text
+        }
+        other => origin.read(&other.text()),
+    };
+    let mut tally = Tally::default();
+    let values: Vec<f64> = if let Values::Categories { levels, codes } = &**stored {
+        let contents: Vec<Content> = levels.iter().map(|level| origin.read(trim(level))).collect();
+        let content = |code: u32| contents.get(code as usize).copied().unwrap_or(Content::Missing);
+        codes.iter().enumerate().map(|(row, &code)| tally.record(row, content(code))).collect()
+    } else {
+        (0..stored.len()).map(|row| tally.record(row, content(row))).collect()
+    };
+    Column { values: values.into(), tally, declared }
 }

@@ -1,11 +1,10 @@
-//! The other methods, the scores and the files, each beside its peer.
+//! The other methods and the scores, each beside its peer.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, NeighborIntervals, Wfkp};
 use cluster_kmeans::Start;
 use cluster_suite::{categories, with_gaps};
-use cluster_table::{Edits, NewColumn, ReadOptions, Source, Table};
 
 use ndarray::{Array1, s};
 use serde_json::json;
@@ -129,36 +128,4 @@ pub(super) fn scores(bench: &Bench) -> Result<()> {
         bench.peers.share("labels", &as_array(&labels))?,
     );
     bench.compare(&work, ours, json!({ "job": "ari", "x": truth, "labels": labels }), Some(1e-9))
-}
-
-pub(super) fn read(bench: &Bench) -> Result<()> {
-    let (x, ..) = bench.data::<f64>((1_000_000, 16, 16));
-    let path = bench.peers.folder.join("x.csv");
-    std::fs::write(&path, cluster_suite::csv(&x))?;
-    let sources = [Source::Path(path.clone())];
-    let read = || {
-        let table = Table::read(&sources, &ReadOptions::default())?;
-        ensure!(table.rows() == x.nrows(), "rows were lost");
-        Ok(table)
-    };
-    let sum = |table: &Table| table.numbers(0).map_or(f64::NAN, |column| column.iter().sum());
-    let ours = time(read, sum)?;
-    let work = format!("reading CSV, {} × 16", x.nrows());
-    for peer in ["polars", "pandas"] {
-        let job = json!({ "job": "read", "peer": peer, "path": path });
-        bench.compare(&work, ours, job, Some(1e-9))?;
-    }
-
-    let (table, output) = (read()?, bench.peers.folder.join("labelled.csv"));
-    let labels =
-        NewColumn { name: "cluster".into(), write: Box::new(|row, cell| cell.integer(row % 16)) };
-    let edits = Edits { append: vec![labels], ..Edits::default() };
-    let write = || Ok(table.write(&output.clone().into(), &edits)?);
-    // Removed after each run: replacing a file makes some file systems wait for the disk.
-    let sum_written = |(): &()| {
-        let written = Table::read(&[output.clone().into()], &ReadOptions::default());
-        std::fs::remove_file(&output).ok().and(written.ok()).map_or(f64::NAN, |table| sum(&table))
-    };
-    let work = format!("writing them back with labels, {} × 17", x.nrows());
-    row(&work, time(write, sum_written)?, Some(("our read", ours)))
 }

@@ -10,10 +10,15 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cluster_suite::{categories, csv, with_gaps};
+use cluster_suite::{csv, with_gaps};
 use serde_json::{Value, json};
 
-use super::{Bench, Timing, peers::output, row, time};
+use super::{
+    Bench, Timing,
+    files::{widened, with_words},
+    peers::output,
+    row, time,
+};
 
 const K: usize = 8;
 
@@ -71,12 +76,6 @@ impl<'a> Commands<'a> {
     }
 }
 
-/// `text` with more columns.
-fn widened(text: &str, header: &str, cells: impl Fn(usize) -> String) -> String {
-    let extra = std::iter::once(header.into()).chain((0..).map(cells));
-    text.lines().zip(extra).map(|(line, extra)| format!("{line},{extra}\n")).collect()
-}
-
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let commands = Commands::build(bench)?;
     for path in &bench.options.table {
@@ -93,11 +92,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     commands.on_table("x.csv", &name)?;
 
     let (x, groups, name) = bench.data::<f64>((30_000, 6, K));
-    let levels = categories(&groups, (4, 6), 0.5, 0);
-    let words = |row: usize| {
-        Vec::from_iter(levels.row(row).iter().map(|level| format!("level {level}"))).join(",")
-    };
-    commands.write("x.csv", &widened(&csv(&x), "a,b,c,d", words))?;
+    commands.write("x.csv", &with_words(&x, &groups))?;
     commands.on_table("x.csv", &format!("{name} and 4 categories"))?;
     commands.write("x.csv", &widened(&csv(&x), "year", |row| (2000 + row % 10).to_string()))?;
     commands.compare(&format!("fit DATA -k {K} --by year"), "x.csv", &name, "script_cohorts")?;

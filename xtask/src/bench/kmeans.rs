@@ -1,8 +1,10 @@
 //! k-means beside every peer, on the usual shapes and on awkward ones.
 
 use anyhow::Result;
-use cluster_core::Float;
-use cluster_kmeans::{KMeans, Start};
+use cluster_core::{
+    Float, Input, engine::in_pool, pairwise::Measure, random::generator, rows::Rows,
+};
+use cluster_kmeans::{KMeans, Start, seeding::plus_plus};
 use cluster_suite::with_gaps;
 use cluster_threeway::ThreeWay;
 use ndarray::{Array2, Axis, s};
@@ -56,6 +58,7 @@ impl Bench<'_> {
             |labels: &[usize]| 1.0 + labels.iter().sum::<usize>() as f64 / labels.len() as f64;
         let predicting =
             time(|| Ok(model.predict(x.view())?), |partition| mean_label(partition.labels()))?;
+        let labelling = time(|| Ok(model.labels(x.view())?), |labels| mean_label(labels))?;
         let predict_jobs = jobs("predict", &peers);
 
         // Elkan keeps a bound for each row and centre, and linfa takes minutes on wide tables.
@@ -65,7 +68,10 @@ impl Bench<'_> {
         // The peers add up in f32, or move a centre by a slightly different rule.
         let work = format!("Lloyd iteration, {name}, {peak}");
         self.compare_all(&work, ours, &jobs("lloyd", &peers), Some(1e-2))?;
-        self.compare_all(&format!("predict, {name}"), predicting, &predict_jobs, Some(1e-3))
+        let peer =
+            self.compare_all(&format!("labels, {name}"), labelling, &predict_jobs, Some(1e-3))?;
+        let work = format!("labels with confidence and regions, {name}");
+        row(&work, predicting, super::fastest(&peer))
     }
 
     fn default_fits(&self, x: &Array2<f64>, k: usize, name: &str) -> Result<()> {
@@ -137,14 +143,20 @@ pub(super) fn gaps<T: Float>(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// Our side has no entry that only seeds, so it also makes one iteration and labels the rows.
+/// Our time includes packing the rows.
+
 pub(super) fn seeding(bench: &Bench) -> Result<()> {
     for shape @ (.., k) in SHAPES {
         let (x, _, name) = bench.data::<f64>(shape);
-        let ours = time(
-            || Ok(KMeans::new(k).n_init(1).max_iter(1).fit(&x)?),
-            |fit| fit.report.history[0],
-        )?;
+        let seed = || {
+            let rows = Rows::for_clusters(&Input::from(&x), k)?;
+            let centers = plus_plus(&rows, k, Measure::Squared, &mut generator(0))?;
+            Ok((rows, centers))
+        };
+        let objective = |(rows, centers): &(Rows<f64>, Vec<f64>)| {
+            rows.blocks().iter().flat_map(|block| block.nearest(centers).best).sum()
+        };
+        let ours = time(|| in_pool(seed), objective)?;
         let job = json!({ "job": "seeding", "x": bench.peers.share("x", &x)?, "k": k });
         bench.compare(&format!("k-means++, {name}"), ours, job, None)?;
     }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod files;
 mod kmeans;
 mod peers;
 
@@ -30,7 +31,7 @@ const GROUPS: [(&str, Group); 12] = [
     ("intervals", cases::intervals),
     ("mixed", cases::mixed),
     ("scores", cases::scores),
-    ("read", cases::read),
+    ("files", files::run),
     ("commands", commands::run),
 ];
 
@@ -63,14 +64,12 @@ struct Timing {
 /// Times `work` up to five times, for about three seconds. The peers follow the same rule.
 fn time<R>(mut work: impl FnMut() -> Result<R>, answer: impl Fn(&R) -> f64) -> Result<Timing> {
     let (began, mut best) = (Instant::now(), Timing { seconds: f64::INFINITY, answer: 0.0 });
-    for _ in 0..5 {
+    for run in 0..5 {
         let start = Instant::now();
         let result = work()?;
-        best = Timing {
-            seconds: best.seconds.min(start.elapsed().as_secs_f64()),
-            answer: answer(&result),
-        };
-        if began.elapsed().as_secs() >= 3 {
+        best.seconds = best.seconds.min(start.elapsed().as_secs_f64());
+        if run == 4 || began.elapsed().as_secs() >= 3 {
+            best.answer = answer(&result);
             break;
         }
     }
@@ -127,10 +126,10 @@ impl Bench<'_> {
     }
 
     fn compare(&self, work: &str, ours: Timing, job: Value, tolerance: Option<f64>) -> Result<()> {
-        self.compare_all(work, ours, &[job], tolerance)
+        self.compare_all(work, ours, &[job], tolerance).map(drop)
     }
 
-    /// Prints one row: our time against that of the fastest peer at `jobs`.
+    /// Prints one row: our time against that of the fastest peer at `jobs`. Returns the peers that count.
     ///
     /// With a `tolerance` they do the same computation. A peer whose answer is not within it of ours does
     /// not count, and is named on standard error. The first peer is the reference, and must agree.
@@ -140,7 +139,7 @@ impl Bench<'_> {
         ours: Timing,
         jobs: &[Value],
         tolerance: Option<f64>,
-    ) -> Result<()> {
+    ) -> Result<Vec<(String, Timing)>> {
         let mut timings = Vec::new();
         for (index, (peer, timing)) in self.run_peers(jobs)?.into_iter().enumerate() {
             let agrees = tolerance
@@ -158,7 +157,8 @@ impl Bench<'_> {
                 writeln!(std::io::stderr(), "{differs}")?
             }
         }
-        row(work, ours, fastest(&timings))
+        row(work, ours, fastest(&timings))?;
+        Ok(timings)
     }
 }
 

@@ -201,7 +201,13 @@ impl Cursor {
                 b.push(Datum::Timestamp { micros: time.to_micros(), utc: false })
             }),
             FloatColumnReader(r) => run.read(r, |&x, b| b.push(Datum::Single(x))),
-            DoubleColumnReader(r) => run.read(r, |&x, b| b.push(Datum::Number(x))),
+            DoubleColumnReader(r) => match run.fetch(r)? {
+                (_, values) if values.len() == rows => {
+                    run.builder.extend(&values);
+                    Ok(())
+                }
+                fetched => run.spread(fetched, |&x, b| b.push(Datum::Number(x))),
+            },
             ByteArrayColumnReader(r) => {
                 run.read(r, |x, b| meaning.push_bytes(x.data(), b, declared))
             }
@@ -226,8 +232,17 @@ impl Run<'_> {
     fn read<T: DataType>(
         &mut self,
         reader: &mut ColumnReaderImpl<T>,
-        mut push: impl FnMut(&T::T, &mut Builder),
+        push: impl FnMut(&T::T, &mut Builder),
     ) -> Result<()> {
+        let fetched = self.fetch(reader)?;
+        self.spread(fetched, push)
+    }
+
+    /// Whether each row has a value, if the column is optional, and the values that there are.
+    fn fetch<T: DataType>(
+        &self,
+        reader: &mut ColumnReaderImpl<T>,
+    ) -> Result<(Vec<i16>, Vec<T::T>)> {
         let (mut present, mut values) = (Vec::new(), Vec::new());
         if reader
             .read_records(self.rows, self.optional.then_some(&mut present), None, &mut values)?
@@ -236,6 +251,14 @@ impl Run<'_> {
         {
             return fault(TOO_FEW);
         }
+        Ok((present, values))
+    }
+
+    fn spread<X>(
+        &mut self,
+        (present, values): (Vec<i16>, Vec<X>),
+        mut push: impl FnMut(&X, &mut Builder),
+    ) -> Result<()> {
         let mut values = values.iter();
         for row in 0..self.rows {
             match present.get(row) {

@@ -22,22 +22,25 @@ pub(super) enum Typing {
     ByCell,
 }
 
-/// Calls `visit` with each cell's row, its column in the output and its value, row by row.
+/// Calls `visit` with each cell's row, its place among `slots` and its value, row by row.
 pub(super) fn for_each(
     table: &Table,
-    slots: &[Slot],
+    slots: &[&Slot],
     typing: Typing,
     mut visit: impl FnMut(usize, usize, Datum) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut new = Cell::new(Decimal::Point);
+    let keeps_any = slots.iter().any(|slot| matches!(slot, Slot::Kept { .. }));
     for block in table.blocks() {
         let (part, origin) = (block.part, &block.part.origin);
         let mut cells = part.row(block.rows.start);
         for local_row in block.rows {
             let row = block.offset + local_row;
-            cells.seek(local_row);
+            if keeps_any {
+                cells.seek(local_row);
+            }
             for (index, slot) in slots.iter().enumerate() {
-                let (column, fill) = match *slot {
+                let (column, fill) = match **slot {
                     Slot::Kept { column, fill } => (column, fill),
                     Slot::New(column) => {
                         new.clear();
@@ -46,6 +49,10 @@ pub(super) fn for_each(
                         continue;
                     }
                 };
+                if let (None, Body::Typed(typed)) = (fill, &part.body) {
+                    visit(row, index, typed.values(part.positions[column]).get(local_row))?;
+                    continue;
+                }
                 let (values, text) = (&table.columns[column], cells.field(column).text());
                 let value = values.values[row];
                 let is_missing = value.is_nan() && matches!(origin.read(&text), Content::Missing);
@@ -68,6 +75,29 @@ pub(super) fn for_each(
         }
     }
     Ok(())
+}
+
+/// The values of a slot that is a column of fractions and gaps alone, which needs no look at its text.
+#[cfg(feature = "parquet")]
+pub(super) fn fractions<'a>(table: &'a Table, slot: &Slot) -> Option<&'a [f64]> {
+    let &Slot::Kept { column, fill: None } = slot else { return None };
+    let own = &table.columns[column];
+    let is_plain =
+        !own.is_text() && own.tally.first_infinite.is_none() && !own.tally.signs.mixes_currencies();
+    let is_doubles = |part: &crate::part::Part| match &part.body {
+        Body::Text(_) => true,
+        Body::Typed(typed) => {
+            matches!(typed.values(part.positions[column]), crate::Values::Numbers(_))
+        }
+    };
+    // A whole number that long may be a code, whose digits only its text has.
+    let is_exact =
+        || own.values.iter().fold(true, |all, x| all & (x.is_nan() | (x.abs() < INEXACT)));
+    (is_plain
+        && table.parts.iter().all(is_doubles)
+        && own.values.iter().any(|x| x.fract().abs() > 0.0)
+        && is_exact())
+    .then_some(&own.values)
 }
 
 impl Cell {

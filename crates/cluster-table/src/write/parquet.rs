@@ -3,21 +3,25 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Read, Seek, Write},
+    ops::Range,
     sync::Arc,
 };
 
+use bytes::Bytes;
 use parquet::{
     basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical},
+    column::writer::{ColumnWriter, get_column_writer, get_typed_column_writer_mut},
     data_type::{
         BoolType, ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type,
     },
     errors::ParquetError,
     file::{
         properties::WriterProperties,
-        writer::{SerializedColumnWriter, SerializedFileWriter},
+        writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite},
     },
     schema::types::Type,
 };
+use rayon::prelude::*;
 
 use super::{
     Sink,
@@ -98,12 +102,7 @@ impl Sink for Parquet {
         if let Some(earlier) = self.last.take() {
             self.set_aside(&earlier).map_err(|cause| failed(&self.to, cause))?;
         }
-        let mut builders: Vec<Builder> =
-            self.kinds.iter().map(|&kind| Builder::new(kind)).collect();
-        data::for_each(table, slots, Typing::ByColumn, |_, column, datum| {
-            builders[column].push(datum);
-            Ok(())
-        })?;
+        let builders = build(table, slots, &self.kinds)?;
         self.kinds = builders.iter().map(Builder::kind).collect();
         self.last =
             Some(builders.into_iter().map(|b| b.finish(Declared::Nothing).values).collect());
@@ -114,6 +113,30 @@ impl Sink for Parquet {
         self.write_all().map_err(|cause| failed(&self.to, cause))?;
         self.output.commit().map_err(|cause| self.to.failed(cause))
     }
+}
+
+/// A column for each slot, of a type at least as wide as its kind so far.
+fn build(table: &Table, slots: &[Slot], kinds: &[Option<Kind>]) -> Result<Vec<Builder>, Error> {
+    let of_fractions = |(slot, &kind): (&Slot, &Option<Kind>)| {
+        let may_be = matches!(kind, None | Some(Kind::Integer | Kind::Number));
+        let fractions = data::fractions(table, slot).filter(|_| may_be);
+        let mut builder = Builder::new(fractions.map_or(kind, |_| Some(Kind::Number)));
+        builder.extend(fractions.unwrap_or_default());
+        builder
+    };
+    let mut builders: Vec<Builder> = slots.par_iter().zip(kinds).map(of_fractions).collect();
+    // Each thread walks the rows once, for its share of the other columns.
+    let mut others =
+        Vec::from_iter(builders.iter_mut().zip(slots).filter(|(own, _)| own.len() == 0));
+    let share = others.len().div_ceil(rayon::current_num_threads()).max(1);
+    others.par_chunks_mut(share).try_for_each(|columns| {
+        let slots = Vec::from_iter(columns.iter().map(|&(_, slot)| slot));
+        data::for_each(table, &slots, Typing::ByColumn, |_, column, datum| {
+            columns[column].0.push(datum);
+            Ok(())
+        })
+    })?;
+    Ok(builders)
 }
 
 fn read_back(bytes: Vec<u8>) -> Result<Vec<Values>, Error> {
@@ -167,8 +190,16 @@ fn create<W: Write + Send>(
     };
     let fields = names.iter().zip(like).map(field).collect::<Result<_, _>>()?;
     let schema = Type::group_type_builder("schema").with_fields(fields).build()?;
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties))
+    let mut properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+    // Measurements seldom repeat, so a dictionary of them would be built only to be given up.
+    for (name, _) in names
+        .iter()
+        .zip(like)
+        .filter(|(_, values)| matches!(kind_of(values), Kind::Number | Kind::Single))
+    {
+        properties = properties.set_column_dictionary_enabled(vec![name.clone()].into(), false);
+    }
+    SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))
 }
 
 fn write_rows<W: Write + Send>(
@@ -178,47 +209,66 @@ fn write_rows<W: Write + Send>(
     const GROUP_ROWS: usize = 1 << 20;
     let all = batch.first().map_or(0, Values::len);
     for first in (0..all).step_by(GROUP_ROWS) {
-        let (mut group, mut columns) = (file.next_row_group()?, batch.iter());
-        while let (Some(mut column), Some(values)) = (group.next_column()?, columns.next()) {
-            let (out, rows) = (&mut column, first..all.min(first + GROUP_ROWS));
-            match values {
-                Values::Numbers(cells) => {
-                    put::<DoubleType>(out, cells[rows].iter().map(|&x| (!x.is_nan()).then_some(x)))
-                }
-                Values::Singles(cells) => {
-                    put::<FloatType>(out, cells[rows].iter().map(|&x| (!x.is_nan()).then_some(x)))
-                }
-                Values::Integers(cells) | Values::Timestamps { micros: cells, .. } => {
-                    put::<Int64Type>(out, cells[rows].iter().copied())
-                }
-                Values::Booleans(cells) => put::<BoolType>(out, cells[rows].iter().copied()),
-                Values::Dates(cells) => put::<Int32Type>(out, cells[rows].iter().copied()),
-                Values::Text(cells) => put::<ByteArrayType>(
-                    out,
-                    cells[rows].iter().map(|cell| cell.as_deref().map(ByteArray::from)),
-                ),
-                Values::Categories { levels, codes } => {
-                    let levels: Vec<ByteArray> =
-                        levels.iter().map(|level| level.as_str().into()).collect();
-                    put::<ByteArrayType>(
-                        out,
-                        codes[rows].iter().map(|&code| levels.get(code as usize).cloned()),
-                    )
-                }
-            }?;
-            column.close()?;
-        }
+        let (rows, properties) = (first..all.min(first + GROUP_ROWS), file.properties());
+        let pack = |(values, column): (&Values, &_)| {
+            let mut bytes = TrackedWrite::new(Vec::new());
+            let pages = Box::new(SerializedPageWriter::new(&mut bytes));
+            let mut out = get_column_writer(Arc::clone(column), properties.clone(), pages);
+            encode(&mut out, values, rows.clone())?;
+            let about = out.close()?;
+            Ok((Bytes::from(bytes.into_inner()?), about))
+        };
+        let packed = batch.par_iter().zip(file.schema_descr().columns()).map(pack);
+        let packed = packed.collect::<Result<Vec<_>, ParquetError>>()?;
+        let mut group = file.next_row_group()?;
+        packed.into_iter().try_for_each(|(bytes, about)| group.append_column(&bytes, about))?;
         group.close()?;
     }
     Ok(())
 }
 
+fn encode(out: &mut ColumnWriter, values: &Values, rows: Range<usize>) -> Result<(), ParquetError> {
+    match values {
+        Values::Numbers(cells) => {
+            put::<DoubleType>(out, cells[rows].iter().map(|&x| (!x.is_nan()).then_some(x)))
+        }
+        Values::Singles(cells) => {
+            put::<FloatType>(out, cells[rows].iter().map(|&x| (!x.is_nan()).then_some(x)))
+        }
+        Values::Integers(cells) | Values::Timestamps { micros: cells, .. } => {
+            put::<Int64Type>(out, cells[rows].iter().copied())
+        }
+        Values::Booleans(cells) => put::<BoolType>(out, cells[rows].iter().copied()),
+        Values::Dates(cells) => put::<Int32Type>(out, cells[rows].iter().copied()),
+        Values::Text(cells) => put::<ByteArrayType>(
+            out,
+            cells[rows].iter().map(|cell| cell.as_deref().map(ByteArray::from)),
+        ),
+        Values::Categories { levels, codes } => {
+            let levels: Vec<ByteArray> = levels.iter().map(|level| level.as_str().into()).collect();
+            put::<ByteArrayType>(
+                out,
+                codes[rows].iter().map(|&code| levels.get(code as usize).cloned()),
+            )
+        }
+    }
+}
+
 fn put<T: DataType>(
-    column: &mut SerializedColumnWriter,
-    cells: impl Iterator<Item = Option<T::T>>,
+    column: &mut ColumnWriter,
+    mut cells: impl Iterator<Item = Option<T::T>>,
 ) -> Result<(), ParquetError> {
-    let mut present = Vec::new();
-    let values: Vec<T::T> =
-        cells.inspect(|cell| present.push(i16::from(cell.is_some()))).flatten().collect();
-    column.typed::<T>().write_batch(&values, Some(&present), None).map(drop)
+    let (mut present, mut values) = (Vec::new(), Vec::new());
+    loop {
+        present.clear();
+        values.clear();
+        for cell in cells.by_ref().take(1 << 13) {
+            present.push(i16::from(cell.is_some()));
+            values.extend(cell);
+        }
+        if present.is_empty() {
+            return Ok(());
+        }
+        get_typed_column_writer_mut::<T>(column).write_batch(&values, Some(&present), None)?;
+    }
 }

@@ -85,10 +85,15 @@ impl Sink for Xlsx {
             ["yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"].map(|code| Format::new().set_num_format(code));
         attempt(&self.to, || {
             let sheet = self.book.worksheet_from_index(0)?;
-            Ok(data::for_each(table, slots, Typing::ByCell, |row, column, datum| {
-                let place = ((1 + self.rows + row) as u32, column as u16);
-                put(sheet, place, datum, &formats).map_err(|cause| failed(&self.to, cause))
-            }))
+            Ok(data::for_each(
+                table,
+                &Vec::from_iter(slots),
+                Typing::ByCell,
+                |row, column, datum| {
+                    let place = ((1 + self.rows + row) as u32, column as u16);
+                    put(sheet, place, datum, &formats).map_err(|cause| failed(&self.to, cause))
+                },
+            ))
         })??;
         self.rows += table.rows();
         Ok(())

@@ -1,14 +1,10 @@
 //! Reads JSON objects as rows: one to a line, or in an array.
 
-use std::{borrow::Cow, fmt};
+mod object;
 
 use foldhash::HashMap;
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
-};
-use serde_json::value::RawValue;
 
+use self::object::{Object, Objects, Value, mend_nans};
 use crate::{
     Error, Format, MAX_COLUMNS, ReadOptions, Source,
     builder::Builder,
@@ -21,9 +17,6 @@ use crate::{
     typed::{self, Numbering},
     values::Datum,
 };
-
-/// Python writes a missing number as `NaN`, which is not JSON. This is, and is as long.
-const NAN: &str = "[\t]";
 
 pub(crate) struct Reader {
     text: Text,
@@ -42,7 +35,12 @@ struct Keys {
 }
 
 impl Keys {
-    fn column(&mut self, key: &str) -> usize {
+    /// Rows mostly list their keys in one order, so `likely` is tried first.
+    fn column(&mut self, key: &str, likely: usize) -> usize {
+        if self.names.get(likely).is_some_and(|name| name == key) {
+            return likely;
+        }
+
         self.columns.get(key).copied().unwrap_or_else(|| {
             self.columns.insert(key.into(), self.names.len());
             self.names.push(key.into());
@@ -153,6 +151,7 @@ impl Reader {
         let (mut at, mut counted, mut line) = (0, 0, self.text.lines_before + 1);
         // A line's end may be the first half of two.
         let end = window.len() - usize::from(!self.text.ended() && window.ends_with(b"\r"));
+        let mut objects = Objects::new(window);
         while at < end {
             match window[at] {
                 b'{' => {}
@@ -177,20 +176,21 @@ impl Reader {
             }
             line += line_ends(&window[counted..], at - counted);
             counted = at;
-            let mut objects = serde_json::Deserializer::from_slice(&window[at..]).into_iter();
+
             let refuse = |error: serde_json::Error| {
                 let message = error.to_string();
                 let cause = message.split(" at line ").next().unwrap_or_default();
                 let line = line + error.line().saturating_sub(1);
                 origin.malformed(Some(line), format!("this is not JSON ({cause}); mend the line"))
             };
-            match objects.next() {
-                Some(Ok(Object(members))) => self.add(members, rows).map_err(refuse)?,
-                Some(Err(error)) if self.text.ended() || !is_cut_short(&error, &window[at..]) => {
+            let (object, length) = match objects.at(at) {
+                Ok(found) => found,
+                Err(error) if self.text.ended() || !is_cut_short(&error, &window[at..]) => {
                     return Err(refuse(error));
                 }
-                _ => break,
-            }
+                Err(_) => break,
+            };
+            self.add(object, rows);
             rows.lines.push(line);
             if self.keys.names.len() > MAX_COLUMNS {
                 return Err(Error::TooManyColumns { file: origin.file });
@@ -200,34 +200,31 @@ impl Reader {
             if cells > window.len() {
                 origin.afford(cells * size_of::<f64>())?;
             }
-            at += objects.byte_offset();
+            at += length;
         }
         Ok(at)
     }
 
-    fn add(&mut self, members: Vec<(Key, &RawValue)>, rows: &mut Rows) -> serde_json::Result<()> {
+    fn add(&mut self, object: Object, rows: &mut Rows) {
         let row = rows.lines.len();
-        for (Key(key), value) in members {
-            let column = self.keys.column(&key);
+        for (position, (key, value)) in object.0.into_iter().enumerate() {
+            let column = self.keys.column(&key, position);
             if column >= rows.columns.len() {
                 rows.columns.resize_with(column + 1, || (Builder::new(None), Declared::Nothing));
             }
             let (builder, declared) = &mut rows.columns[column];
             // Of a repeated key the last value counts, as in most programs.
             builder.pad(row);
-            let raw = value.get();
-            match raw.as_bytes() {
-                _ if raw == NAN || raw == "null" => {}
-                [b'"', ..] => builder.push(Datum::Text(&serde_json::from_str::<Key>(raw)?.0)),
-                [b't' | b'f', ..] => builder.push(Datum::Boolean(raw == "true")),
-                [b'{' | b'[', ..] => {
+            match value {
+                Value::Plain(datum) => builder.push(datum),
+                Value::Text(text) => builder.push(Datum::Text(&text)),
+                Value::LongNumber(digits) => builder.push_number(digits),
+                Value::Nested(text) => {
                     *declared = Declared::NESTED;
-                    builder.push(Datum::Text(&raw.replace(NAN, "NaN")));
+                    builder.push(Datum::Text(&text));
                 }
-                _ => builder.push_number(raw),
             }
         }
-        Ok(())
     }
 }
 
@@ -242,51 +239,4 @@ fn is_cut_short(error: &serde_json::Error, text: &[u8]) -> bool {
     const TOKEN: usize = 12;
     let lines = text.split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
     error.is_eof() || lines.map(<[u8]>::len).sum::<usize>() + error.column() + TOKEN > text.len()
-}
-
-/// Replaces each `NaN` outside a string. The text starts outside one.
-fn mend_nans(text: &mut [u8]) {
-    if memchr::memmem::find(text, b"NaN").is_none() {
-        return;
-    }
-    let (mut at, mut in_string) = (0, false);
-    while at < text.len() {
-        match text[at..] {
-            [b'\\', ..] => at += 1,
-            [b'"', ..] => in_string ^= true,
-            [b'N', b'a', b'N', ..] if !in_string => {
-                text[at..at + 3].copy_from_slice(NAN.as_bytes())
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-}
-
-/// A string that is borrowed unless it has escapes.
-#[derive(Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// An object's members in order, with their values unparsed.
-struct Object<'a>(Vec<(Key<'a>, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Object<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'a> Visitor<'a> for Object<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
 }
