@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::{Line, Panels, STRIP, Strip, lanes::Pair};
+use super::{Line, Panels, STRIP, Strip, lanes::Pair, prefetch::Prefetch, sum_line};
 use crate::{Float, totals::Totals};
 
 /// `Σᵢ wᵢc xᵢⱼ` for each cluster `c` and column `j`, over the strips of one block.
@@ -14,6 +14,7 @@ pub struct WeightedSums<T> {
     columns: usize,
     lanes: usize,
     weights: Vec<Line<T>>,
+    /// Tile after tile, each of four clusters by two columns.
     sums: Vec<T>,
     /// The weight of the missing cells. Empty until a strip may have one.
     absent: Vec<T>,
@@ -23,7 +24,10 @@ impl<T: Float> WeightedSums<T> {
     /// The sums of no rows, for strips of `rows` or of copies made from them.
     pub fn new(k: usize, rows: &Panels<T>) -> Self {
         let (columns, lanes) = (rows.columns, rows.width / 2);
-        let (weights, sums) = (vec![[T::zero(); STRIP]; k], vec![T::zero(); k * columns * lanes]);
+        let (weights, sums) = (
+            vec![[T::zero(); STRIP]; k],
+            vec![T::zero(); k.next_multiple_of(4) * columns.next_multiple_of(2) * lanes],
+        );
         Self { columns, lanes, weights, sums, absent: Vec::new() }
     }
 
@@ -35,15 +39,22 @@ impl<T: Float> WeightedSums<T> {
     /// Adds up the lanes.
     pub fn totals(self) -> Totals {
         let mut totals = Totals::new(self.weights.len(), self.columns);
-        let add_up = |totals: &mut [f64], lanes: &[T], count: usize| {
-            for (total, lanes) in totals.iter_mut().zip(lanes.chunks_exact(count)) {
-                *total = lanes.iter().map(|lane| lane.widen()).sum();
+        let add_up = |totals: &mut [f64], tiles: &[T]| {
+            for (cluster, totals) in totals.chunks_exact_mut(self.columns).enumerate() {
+                for (column, total) in totals.iter_mut().enumerate() {
+                    let tile = cluster / 4 * self.columns.div_ceil(2) + column / 2;
+                    let vector = 8 * tile + 2 * (cluster % 4) + column % 2;
+                    *total = tiles[vector * self.lanes..][..self.lanes]
+                        .iter()
+                        .map(|lane| lane.widen())
+                        .sum();
+                }
             }
         };
-        add_up(&mut totals.weights, self.weights.as_flattened(), STRIP);
-        add_up(&mut totals.sums, &self.sums, self.lanes);
+        totals.weights = self.weights.iter().map(sum_line).collect();
+        add_up(&mut totals.sums, &self.sums);
         if !self.absent.is_empty() {
-            add_up(totals.absent_mut(), &self.absent, self.lanes);
+            add_up(totals.absent_mut(), &self.absent);
             totals.precision = totals.precision.max(100.0 * T::epsilon().widen());
         }
         totals
@@ -96,7 +107,7 @@ impl<T: Float> WithSimd for Add<'_, T> {
 }
 
 /// Adds `weights × value(cells)` to `sums`, four clusters by two columns at a time. At an edge the
-/// last cluster or column is repeated, and its extra sums are dropped.
+/// last cluster or column is repeated, and its extra sums are never read.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "plain indices keep every sum in a register")]
 fn multiply<T: Float, S: Simd>(
@@ -108,34 +119,36 @@ fn multiply<T: Float, S: Simd>(
 ) {
     let (k, columns) = (weights.len(), strip.panels.columns);
     let cells: &[Pair<T, S>] = cast_slice(strip.cells);
-    let sums: &mut [T::Vector<S>] = cast_slice_mut(sums);
+    let mut tiles = cast_slice_mut::<_, [[T::Vector<S>; 2]; 4]>(sums).iter_mut();
+    // The next strip is fetched meanwhile.
+    let next = (strip.first + STRIP, strip.panels.rows().min(strip.first + 2 * STRIP) - 1);
+    let steps = k.div_ceil(4) * columns.div_ceil(2);
+    let mut ahead =
+        Prefetch::rows(strip.panels, Some(next).filter(|(first, last)| first <= last), steps);
     for cluster in (0..k).step_by(4) {
         let clusters =
             [cluster, (cluster + 1).min(k - 1), (cluster + 2).min(k - 1), (cluster + 3).min(k - 1)];
-        for column in (0..columns).step_by(2) {
+        for (column, sums) in (0..columns).step_by(2).zip(&mut tiles) {
+            ahead.advance();
             let pair = [column, (column + 1).min(columns - 1)];
-            let mut tile = [[T::splat(simd, T::zero()); 2]; 4];
+            let mut tile = *sums;
+            let lines = clusters.map(
+                #[inline(always)]
+                |cluster| cast_slice::<T, Pair<T, S>>(&weights[cluster]),
+            );
             for panel in 0..size_of::<Line<T>>() / size_of::<Pair<T, S>>() {
-                let both = [cells[panel * columns + pair[0]], cells[panel * columns + pair[1]]];
+                let both = [&cells[panel * columns + pair[0]], &cells[panel * columns + pair[1]]];
                 for half in 0..2 {
                     let values = [value(both[0][half]), value(both[1][half])];
                     for c in 0..4 {
-                        let weight =
-                            cast_slice::<T, Pair<T, S>>(&weights[clusters[c]])[panel][half];
+                        let weight = lines[c][panel][half];
                         for j in 0..2 {
                             tile[c][j] = T::add_product(simd, tile[c][j], weight, values[j]);
                         }
                     }
                 }
             }
-            for c in 0..4 {
-                for j in 0..2 {
-                    if cluster + c < k && column + j < columns {
-                        let sum = &mut sums[(cluster + c) * columns + column + j];
-                        *sum = T::plus(simd, *sum, tile[c][j]);
-                    }
-                }
-            }
+            *sums = tile;
         }
     }
 }

@@ -133,7 +133,8 @@ impl Reader {
         loop {
             let mut window = std::mem::take(&mut self.text.window);
             mend_nans(&mut window);
-            let used = self.parse(&window, &mut rows)?;
+            // On a thread of the pool, so that its many short parallel steps need wake none.
+            let used = rayon::scope(|_| self.parse(&window, &mut rows))?;
             self.text.advance(&window, used);
             if self.text.ended() && self.in_array {
                 let fault = "the array never closes, so the file is cut short; export it again";

@@ -7,7 +7,10 @@ use serde::{
     Deserialize, Deserializer,
     de::{Error, MapAccess, Visitor},
 };
-use serde_json::value::RawValue;
+use serde_json::{
+    de::{Read, SliceRead, StrRead},
+    value::RawValue,
+};
 
 use crate::{builder::plain_number, values::Datum};
 
@@ -60,7 +63,7 @@ impl<'a> Objects<'a> {
                 return Ok(parsed);
             }
         }
-        parse(&self.text[offset..])
+        parse(SliceRead::new(&self.text[offset..]))
     }
 
     fn parse_ahead(&mut self, from: usize) {
@@ -70,15 +73,19 @@ impl<'a> Objects<'a> {
         let ends = memchr::memchr_iter(b'\n', &text[from..self.tried]).map(|end| from + end + 1);
         let lines = Vec::from_iter(ends.map(|end| std::mem::replace(&mut start, end)..end));
         let ready = lines.into_par_iter().with_min_len(64).filter_map(|line| {
-            let own = text[line.clone()].trim_ascii_start();
-            Some((line.end - own.len(), own.starts_with(b"{").then(|| parse(own).ok())??))
+            // Checked once here, which spares the parser a check of each value.
+            let own = str::from_utf8(&text[line.clone()]).ok()?.trim_ascii_start();
+            Some((
+                line.end - own.len(),
+                own.starts_with('{').then(|| parse(StrRead::new(own)).ok())??,
+            ))
         });
         self.ready = ready.collect::<Vec<_>>().into_iter().peekable();
     }
 }
 
-fn parse(text: &[u8]) -> serde_json::Result<Parsed<'_>> {
-    let mut objects = serde_json::Deserializer::from_slice(text).into_iter();
+fn parse<'a>(text: impl Read<'a>) -> serde_json::Result<Parsed<'a>> {
+    let mut objects = serde_json::Deserializer::new(text).into_iter();
     let object = objects.next().unwrap_or_else(|| Err(Error::custom("there is no object")))?;
     Ok((object, objects.byte_offset()))
 }
@@ -98,6 +105,7 @@ impl<'a> Value<'a> {
     fn of(raw: &'a str) -> serde_json::Result<Self> {
         Ok(match raw.as_bytes() {
             _ if raw == NAN || raw == "null" => Self::Plain(Datum::Missing),
+            [b'"', ..] if !raw.contains('\\') => Self::Text(raw[1..raw.len() - 1].into()),
             [b'"', ..] => Self::Text(serde_json::from_str::<Text>(raw)?.0),
             [b't' | b'f', ..] => Self::Plain(Datum::Boolean(raw == "true")),
             [b'{' | b'[', ..] => Self::Nested(raw.replace(NAN, "NaN")),
