@@ -117,7 +117,8 @@ impl<'a, T: Float> Targets<'a, T> {
             return rows.block(index);
         }
         let origin = &self.centers.origin;
-        Block::of_input(&self.input, index * BLOCK, origin, self.weight_unit).map(Cow::Owned)
+        Block::of_input(&self.input, (index * BLOCK, BLOCK), origin, self.weight_unit)
+            .map(Cow::Owned)
     }
 
     /// Lets `judge` decide on every row, in the fit's own cluster indices.
@@ -173,12 +174,18 @@ impl<'a, T: Float> Targets<'a, T> {
         Ok(assigned)
     }
 
-    /// Each row's cluster number, from the indices that `label` gives a block's rows.
-    pub(crate) fn label(&self, label: impl Fn(&Block<T>) -> Vec<u32> + Sync) -> Result<Vec<usize>> {
+    /// Each row's cluster number, from the indices that `label` gives a block of at most `rows` rows.
+    pub(crate) fn label(
+        &self,
+        rows: usize,
+        label: impl Fn(&Block<T>) -> Vec<u32> + Sync,
+    ) -> Result<Vec<usize>> {
         let mut numbers = vec![0; self.input.values.nrows()];
-        let labelled: Vec<Result<()>> = (numbers.par_chunks_mut(BLOCK).enumerate())
+        let labelled: Vec<Result<()>> = (numbers.par_chunks_mut(rows).enumerate())
             .map(|(index, numbers)| {
-                for (number, label) in numbers.iter_mut().zip(label(&*self.block(index)?)) {
+                let block =
+                    Block::of_input(&self.input, (index * rows, rows), &self.centers.origin, 1.0)?;
+                for (number, label) in numbers.iter_mut().zip(label(&block)) {
                     *number = self.centers.numbering.of(label as usize);
                 }
                 Ok(())

@@ -6,6 +6,7 @@ use crate::{
     Float, Input, Result,
     assign::{Centers, Targets},
     kernel::{Line, Probe, STRIP, Screen, Strip},
+    rows::BLOCK,
 };
 
 impl Centers {
@@ -25,8 +26,12 @@ impl Centers {
     pub fn nearest<T: Float>(&self, x: ArrayView2<T>) -> Result<Vec<usize>> {
         let probe = Probe::new(&self.local::<T>(), self.origin().len(), false);
         // With fewer centres, one pass does not repay the rounding of the rows.
-        let may_screen = self.k() * size_of::<T>() >= 256;
-        Targets::new(&Input::new(x), self, None)?.label(|block| {
+        let may_screen = probe.is_rounded() && self.k() * size_of::<T>() >= 256;
+        // Few enough rows to stay in the cache, but with a screen enough for its close calls to fill a panel.
+        let cached = (1 << 17) / (self.origin().len() * size_of::<T>());
+        let rows =
+            cached.next_multiple_of(STRIP).clamp(if may_screen { 512 } else { STRIP }, BLOCK);
+        Targets::new(&Input::new(x), self, None)?.label(rows, |block| {
             match may_screen.then(|| Screen::new(block, &probe)).flatten() {
                 Some(screen) => screen.nearest_of(block, None, &probe).labels,
                 None => block.nearest(probe.centers()).labels,

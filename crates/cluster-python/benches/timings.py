@@ -1,6 +1,7 @@
 """Times the package beside scikit-learn, or with `dask` beside dask-ml, as a Markdown table."""
 
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -9,8 +10,11 @@ from typing import Any
 
 import cluster_rs
 import numpy as np
+import pandas
 import sklearn.cluster
 import sklearn.metrics
+import sklearn.pipeline
+import sklearn.preprocessing
 
 
 def blobs(rows: int, columns: int, k: int) -> Any:
@@ -20,7 +24,7 @@ def blobs(rows: int, columns: int, k: int) -> Any:
     )
 
 
-def best_time(work: Callable[[], Any], budget: float = 0.5) -> tuple[float, Any]:
+def best_time(work: Callable[[], Any], budget: float = 1.5) -> tuple[float, Any]:
     """The least time of as many runs as start within the budget, and the last result."""
     times: list[float] = []
     while sum(times) < budget:
@@ -76,6 +80,40 @@ def in_one_process() -> None:
         show(f"`{name}`, {len(data):,} rows", *pair)
 
 
+def script(frame: Any, ks: range) -> Any:
+    """What `cluster_rs.fit` replaces: scaling, ten restarts for each k, and the silhouette."""
+    X = sklearn.preprocessing.scale(frame.to_numpy())
+
+    def scored(k: int, rows: Any, sample: int) -> tuple[float, int]:
+        labels = sklearn.cluster.KMeans(k, n_init=10, random_state=0).fit_predict(rows)
+        return sklearn.metrics.silhouette_score(rows, labels, sample_size=sample), k
+
+    k = max(scored(k, X[:5000], 5000) for k in ks)[1] if len(ks) > 1 else ks[0]
+    return scored(k, X, 20_000)
+
+
+def on_frames() -> None:
+    for rows, columns, k in (150, 4, 3), (200_000, 9, 8):
+        frame = pandas.DataFrame(blobs(rows, columns, k)).add_prefix("x")
+        size, given, tried = f"{rows:,} × {columns}", range(k, k + 1), range(2, 11)
+        fit = partial(cluster_rs.fit, frame, k=k)
+        show(f"`fit(frame, k={k})`, {size}", fit, partial(script, frame, given))
+        choose = partial(cluster_rs.fit, frame, k=tried)
+        show(f"`fit(frame, k={tried})`, {size}", choose, partial(script, frame, tried))
+        result, steps = fit(), (sklearn.preprocessing.StandardScaler(), sklearn.cluster.KMeans(k))
+        theirs = sklearn.pipeline.make_pipeline(*steps).fit(frame)
+        pair = partial(result.model.predict, frame), partial(theirs.predict, frame)
+        show(f"`model.predict(frame)`, {size}", *pair)
+        compare = partial(cluster_rs.compare, frame, k=k)
+        show(f"`compare`, {size}, against our `fit`", compare, fit)
+        cohorts = frame.assign(year=np.arange(rows) % 3)
+        by = partial(cluster_rs.fit, cohorts, k=k, by="year")
+        show(f"`fit(by=...)`, {size}, against our `fit`", by, fit)
+        with tempfile.TemporaryDirectory() as folder:
+            report = partial(result.report, f"{folder}/report.html")
+            show(f"`report`, {size}, against our `fit`", report, fit)
+
+
 def on_dask() -> None:
     import cluster_rs.dask
     import dask.array
@@ -107,4 +145,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print("| work | ours, ms | peer, ms | times as fast | objective over the peer's |")
     print("|---|---|---|---|---|")
-    on_dask() if sys.argv[1:] == ["dask"] else in_one_process()
+    for part in [on_dask] if sys.argv[1:] == ["dask"] else [in_one_process, on_frames]:
+        part()

@@ -27,7 +27,7 @@ fn matrix<T: Float>(rows: usize, columns: usize, missing: f64) -> Array2<T> {
 /// Calls `check` with rows, their panels and centres, in shapes that leave every kind of remainder.
 fn for_each_case<T: Float>(check: impl Fn(&Array2<T>, &Panels<T>, &[T])) {
     for arch in instruction_sets() {
-        for (rows, columns) in [(1, 1), (63, 2), (64, 3), (131, 17)] {
+        for (rows, columns) in [(1, 1), (63, 2), (64, 3), (41, 4), (131, 17)] {
             for (k, missing) in (1..=9).flat_map(|k| [(k, 0.0), (k, 0.3)]) {
                 let x = matrix::<T>(rows, columns, missing);
                 let panels = Panels::pack_for(arch, x.view(), &vec![0.0; columns]).0;
@@ -165,6 +165,24 @@ fn screen_matches<T: Float>() {
                     assert!(!Screen::runs_on(arch));
                     continue;
                 };
+                let some = probe.subset(&[30, 2, 17, 9, 4]);
+                let (found, exact) = (screen.bracket(&some), panels.nearest(some.centers()));
+                for row in 0..500 {
+                    let distances = plain_distances(&x, row, some.centers());
+                    let Nearest { labels, best, second } = &found.nearest;
+                    assert!(f64::from(found.floors[row]) <= exact.best[row].widen());
+                    assert!(
+                        offset > 0.0
+                            || f64::from(found.floors[row]) >= 0.99 * exact.best[row].widen()
+                            || exact.best[row].widen() < 1e-30
+                    );
+                    for (center, distance) in (0..).zip(distances) {
+                        match center == labels[row] {
+                            true => assert!(f64::from(best[row]) >= distance),
+                            false => assert!(f64::from(second[row]) <= distance),
+                        }
+                    }
+                }
                 for rows in [None, Some(&[499, 3, 64, 65][..])] {
                     let (found, exact) = (
                         screen.nearest_of(&panels, rows, &probe),
@@ -253,4 +271,26 @@ fn selected_and_filled_panels_hold_the_right_cells() {
             assert!(changed.row(row).eq(expected));
         }
     });
+}
+
+fn packing_matches<T: Float>() {
+    for_each_case::<T>(|x, panels, _| {
+        let origin = Vec::from_iter((0..x.ncols()).map(|column| column as f64));
+        let expected = x - &ndarray::Array1::from_iter(origin.iter().map(|&own| T::narrow(own)));
+        let by_columns = x.t().as_standard_layout().into_owned().reversed_axes();
+        for x in [x, &by_columns] {
+            let (packed, largest) = Panels::pack_for(panels.arch, x.view(), &origin);
+            assert_eq!(largest, expected.fold(T::zero(), |most, cell| most.max(cell.abs())));
+            assert_eq!(packed.has_gaps(), x.iter().any(|cell| cell.is_nan()));
+            let (all, mut seen) = (Vec::from_iter(0..x.nrows() as u32), Vec::new());
+            packed.for_each_row(&all, |_, cells| seen.extend(cells.iter().map(|x| format!("{x}"))));
+            assert_eq!(seen, Vec::from_iter(expected.iter().map(|x| format!("{x}"))));
+        }
+    });
+}
+
+#[test]
+fn packed_rows_come_back_centred_from_either_layout() {
+    packing_matches::<f32>();
+    packing_matches::<f64>();
 }

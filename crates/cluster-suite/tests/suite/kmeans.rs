@@ -43,11 +43,14 @@ fn margins_give_regions_and_confidence() {
 
 #[test]
 fn margins_are_the_same_with_many_centres() {
-    let grid: Vec<f64> = (0..100).map(|step| 10.0 * f64::from(step)).collect();
-    let model = from(column(&grid)).fit(&column(&grid)).unwrap().model;
-    let rows = model.predict(column(&[502.5, 504.5]).view()).unwrap();
-    assert_near(&column(rows.confidence()), &column(&[0.75, 0.55]), 1e-12);
-    assert_eq!((rows.also(0), rows.also(1)), (vec![], vec![51]));
+    // The distances between centres come from a table for the first, and not for the second.
+    for k in [100, 2100] {
+        let grid: Vec<f64> = (0..k).map(|step| 10.0 * f64::from(step)).collect();
+        let model = from(column(&grid)).fit(&column(&grid)).unwrap().model;
+        let rows = model.predict(column(&[502.5, 504.5]).view()).unwrap();
+        assert_near(&column(rows.confidence()), &column(&[0.75, 0.55]), 1e-12);
+        assert_eq!((rows.also(0), rows.also(1)), (vec![], vec![51]));
+    }
 }
 
 #[test]
@@ -236,12 +239,16 @@ fn bounds_change_nothing<T: Float>(tolerance: f64) {
         ((4500, 7, 18), 0.2),
         ((4000, 17, 33), 0.1),
         ((4000, 17, 32), 0.0),
+        // With so many clusters, rows are also measured against the centres that still move.
+        ((6000, 24, 70), 0.0),
+        ((6000, 24, 64), 0.1),
     ] {
         let whole = blobs::<T>(shape, 2.0, 10).0;
         let start = whole.slice(s![..shape.2, ..]).mapv(T::widen);
         let x = with_gaps(&whole, missing, 11);
         let fit = from(start.clone()).max_iter(25).fit(&x).unwrap();
         assert_near(&fit.model.centers(), &plain_lloyd(&x.mapv(T::widen), start, 25), tolerance);
+        assert_eq!(fit.model.labels(x.view()).unwrap(), fit.partition.labels());
         assert!(fit.report.history.is_sorted_by(|a, b| b <= &(a * (1.0 + 1e-12))));
     }
 }

@@ -90,13 +90,20 @@ pub(super) fn fractions<'a>(table: &'a Table, slot: &Slot) -> Option<&'a [f64]> 
             matches!(typed.values(part.positions[column]), crate::Values::Numbers(_))
         }
     };
-    // A whole number that long may be a code, whose digits only its text has.
-    let is_exact =
-        || own.values.iter().fold(true, |all, x| all & (x.is_nan() | (x.abs() < INEXACT)));
+    // A whole number may be a code such as `042`, whose digits only its text has.
+    let is_number = |row: usize| {
+        let (value, origin) = (own.values[row], &table.parts[0].origin);
+        value != (value as i64) as f64 && value.abs() < INEXACT
+            || value.is_nan()
+            || !matches!(
+                number(&table.cell(row, column), value, own, origin, Typing::ByColumn),
+                Datum::Text(_)
+            )
+    };
     (is_plain
         && table.parts.iter().all(is_doubles)
         && own.values.iter().any(|x| x.fract().abs() > 0.0)
-        && is_exact())
+        && (0..table.rows()).all(is_number))
     .then_some(&own.values)
 }
 

@@ -191,6 +191,21 @@ fn json_rows_may_lack_keys_and_have_them_in_any_order() {
     }
 }
 
+/// Longer than the stretch that is parsed ahead, with inner lines that look like rows of their own.
+#[test]
+fn long_json_keeps_its_order_whatever_the_layout() {
+    let row = |x: u32| match x % 3 {
+        0 => format!("{{\"x\": {x}, \"inner\":\n{{\"x\": -1}}\n}}\n"),
+        1 => format!("  {{\"x\": {x}}} "),
+        _ => format!("{{\"inner\": null, \"x\": {x}}}\n"),
+    };
+    let text: String = (0..60_000).map(row).collect();
+    let expected = Vec::from_iter((0..60_000).map(|x| Some(f64::from(x))));
+    assert_eq!(crate::numbers(&read(text.clone()), "x"), expected);
+    let damaged = read_with(text + "{\"x\": \"\\ud800\"}\n{\"x\": 1}\n", &Default::default());
+    assert_mentions(damaged.unwrap_err(), &["line 80001", "not JSON"]);
+}
+
 #[test]
 fn typed_files_stream() {
     const ROWS: usize = 20_000;

@@ -43,6 +43,18 @@ fn parquet_columns_are_typed_and_lose_no_digits() {
 }
 
 #[test]
+fn a_code_among_fractions_keeps_its_digits_in_parquet() {
+    let table = read("zeros,long,plain\n250.5,0.5,0.5\n042,12345678901234567890,42\n");
+    assert_eq!(
+        records(written(&table, "out.parquet", &Edits::default())),
+        [
+            r#"Str("250.5") Str("0.5") Double(0.5)"#,
+            r#"Str("042") Str("12345678901234567890") Double(42.0)"#,
+        ]
+    );
+}
+
+#[test]
 fn a_later_batch_widens_a_parquet_column() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.parquet");
