@@ -12,7 +12,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from cluster_rs.dask import _estimator
+from cluster_rs.dask import _estimator, _partitions
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -148,3 +148,33 @@ def test_what_cannot_be_done_is_refused(blobs):
         cluster_rs.dask.KMeans(2).fit(da.ones((10, 2), chunks=5))
     with pytest.raises(ValueError, match=r"sample_weight has the shape \(2,\)"):
         cluster_rs.dask.KMeans(2).fit(lazy, sample_weight=[1, 2])
+
+
+def test_a_partition_may_arrive_at_any_byte_of_a_message(blobs, monkeypatch):
+    def misaligned(array):
+        moved = np.frombuffer(b"x" + array.tobytes(), offset=1).reshape(array.shape)
+        assert not moved.flags.aligned
+        return moved
+
+    def shard(number, cells, weights):
+        arrived = _partitions.Shard(number, misaligned(cells), misaligned(weights))
+        assert arrived.cells.flags.aligned and arrived.weights.flags.aligned
+        return arrived
+
+    shard.answer = _partitions.Shard.answer
+    monkeypatch.setattr(_estimator, "Shard", shard)
+    settings, weights = dict(n_clusters=4, init=blobs[:4], tol=0), np.linspace(1, 2, len(blobs))
+    with dask.config.set(scheduler="synchronous"):
+        X = da.from_array(blobs, chunks=(1000, 3))
+        found = cluster_rs.dask.KMeans(**settings).fit(X, sample_weight=weights)
+    expected = cluster_rs.KMeans(**settings).fit(blobs, sample_weight=weights)
+    assert_allclose(found.cluster_centers_, expected.cluster_centers_, atol=1e-9)
+
+
+def test_a_panic_on_a_worker_reaches_the_caller(client):
+    def panic(message):
+        raise type("PanicException", (BaseException,), {})(message)
+
+    [future] = client.compute(_partitions.tasks(panic, ["out of bounds"]))
+    with pytest.raises(RuntimeError, match="out of bounds"):
+        future.result(timeout=120)

@@ -18,10 +18,5 @@ def test_the_examples_run(page, root, tmp_path):
         command = [sys.executable, "example.py"]
         # A file and not a pipe, which workers that outlive a stopped example would hold open.
         with (tmp_path / "log").open("w") as log:
-            try:
-                done = subprocess.run(command, cwd=tmp_path, stdout=log, stderr=log, timeout=120)
-            except subprocess.TimeoutExpired:
-                if "cluster_rs.dask" in example:
-                    pytest.xfail("a fit on Dask sometimes waits for ever; see docs/python.md")
-                raise
+            done = subprocess.run(command, cwd=tmp_path, stdout=log, stderr=log, timeout=600)
         assert done.returncode == 0, example + (tmp_path / "log").read_text()

@@ -18,6 +18,7 @@ from ._partitions import (
     Shard,
     compute,
     example,
+    guarded,
     in_whole_rows,
     is_array,
     is_lazy,
@@ -68,7 +69,7 @@ class OnDask(Clusterer):
             return super()._measure(what, X)
         X = in_whole_rows(X)
         empty = super()._measure(what, example(X))[:0]
-        measure = partial(_measure, self._light(), what, empty)
+        measure = partial(guarded, _measure, self._light(), what, empty)
         if not is_array(X):
             return X.map_partitions(measure, meta=measure(X._meta))
         if empty.ndim == 1:

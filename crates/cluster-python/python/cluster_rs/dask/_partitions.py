@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import dask
@@ -63,9 +64,19 @@ def weight_partitions(weights: Any, X: Any) -> list[Any]:
     return partitions(weights.rechunk((lengths,)))
 
 
+def guarded(function: Callable[..., Any], *arguments: Any) -> Any:
+    """A Rust panic is no `Exception`, and a Dask client that is sent one waits for ever."""
+    try:
+        return function(*arguments)
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":
+            raise RuntimeError(f"cluster_rs failed on a worker: {error}") from None
+        raise
+
+
 def tasks(function: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
     """A task for each set of arguments, as `map` would make a call."""
-    task = _dask.delayed(function, name="cluster-rs", pure=False)
+    task = _dask.delayed(partial(guarded, function), name="cluster-rs", pure=False)
     return [task(*own) for own in zip(*arguments, strict=True)]
 
 
@@ -82,7 +93,9 @@ class Shard:
     """One partition during a fit. Only its packed copy is left behind when it is moved."""
 
     def __init__(self, number: int, cells: Matrix, weights: Doubles | None) -> None:
-        self.number, self.cells, self.weights = number, cells, weights
+        # An array that has come from another worker can start at any byte of the message.
+        self.number, self.cells = number, np.require(cells, requirements="A")
+        self.weights = None if weights is None else np.require(weights, requirements="A")
         self._packed = _native.Shard(number)
 
     def answer(self, request: bytes) -> bytes:
