@@ -92,6 +92,12 @@ def script(frame: Any, ks: range) -> Any:
     return scored(k, X, 20_000)
 
 
+def reported(fit: Callable[[], Any]) -> None:
+    """From a new fit, because a result keeps its report."""
+    with tempfile.TemporaryDirectory() as folder:
+        fit().report(f"{folder}/report.html")
+
+
 def on_frames() -> None:
     for rows, columns, k in (150, 4, 3), (200_000, 9, 8):
         frame = pandas.DataFrame(blobs(rows, columns, k)).add_prefix("x")
@@ -109,9 +115,7 @@ def on_frames() -> None:
         cohorts = frame.assign(year=np.arange(rows) % 3)
         by = partial(cluster_rs.fit, cohorts, k=k, by="year")
         show(f"`fit(by=...)`, {size}, against our `fit`", by, fit)
-        with tempfile.TemporaryDirectory() as folder:
-            report = partial(result.report, f"{folder}/report.html")
-            show(f"`report`, {size}, against our `fit`", report, fit)
+        show(f"`fit` and `report`, {size}, against our `fit`", partial(reported, fit), fit)
 
 
 def on_dask() -> None:

@@ -144,7 +144,6 @@ pub(super) fn gaps<T: Float>(bench: &Bench) -> Result<()> {
 }
 
 /// Our time includes packing the rows.
-
 pub(super) fn seeding(bench: &Bench) -> Result<()> {
     for shape @ (.., k) in SHAPES {
         let (x, _, name) = bench.data::<f64>(shape);
