@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, checked_serde,
     engine::{Merge, RowSource, Trace},
-    kernel::{Line, STRIP, Strip, mask_of, set_bits, sum_line, vectorize},
-    margin::CORE_MARGIN,
+    kernel::{Line, STRIP, Strip, sum_line, vectorize},
+    margin::{CORE_MARGIN, Gauge},
     rows::{BLOCK, Block, Rows},
     saved::{Checked, in_range, require},
 };
@@ -235,25 +235,30 @@ impl Verdicts<'_> {
     /// Adds a strip's terms of the objective, each by the weight of its row.
     #[inline]
     pub fn add_objective<T: Float>(&mut self, block: &Block<T>, strip: Strip<T>, terms: &Line<T>) {
-        let mut weighted = [0.0; STRIP];
-        for (lane, term) in terms[..strip.len].iter().enumerate() {
-            weighted[lane] = block.weight(strip.first + lane) * term.widen();
-        }
-        self.objective += sum_line(&weighted);
+        self.objective += vectorize(
+            #[inline(always)]
+            || {
+                let mut weighted = [0.0; STRIP];
+                for (lane, (own, term)) in weighted[..strip.len].iter_mut().zip(terms).enumerate() {
+                    *own = block.weight(strip.first + lane) * term.widen();
+                }
+                sum_line(&weighted)
+            },
+        );
     }
 
-    /// Puts a row in another cluster's boundary too. Strips must come in order.
+    /// Puts a row in another cluster's boundary too. Rows must come in order.
     #[inline]
     pub fn add_boundary(&mut self, row: usize, cluster: usize) {
         self.also.push((row as u16, cluster as u16));
     }
 
-    /// Decides on a strip's rows by their margins alone: `against` each cluster, and the `least`.
+    /// Decides on a strip's rows by their margins alone: the `least` that the `gauge` has measured.
     pub fn set_by_margin<T: Float>(
         &mut self,
         strip: Strip<T>,
         labels: &Line<usize>,
-        against: &[Line<T>],
+        gauge: &Gauge<T>,
         least: &Line<T>,
         confidence: impl Fn(usize) -> f64,
     ) {
@@ -269,16 +274,11 @@ impl Verdicts<'_> {
                 for (core, &margin) in self.core[rows].iter_mut().zip(least) {
                     *core = margin >= threshold;
                 }
-                // The near rows as bits, for a branch on each would be slow.
-                let mut flags = [0; STRIP];
-                for (cluster, line) in against.iter().enumerate() {
-                    for lane in 0..STRIP {
-                        flags[lane] = u8::from(line[lane] < threshold);
-                    }
-                    let near = set_bits(mask_of(&flags) & u64::MAX >> (STRIP - strip.len));
-                    self.also
-                        .extend(near.map(|lane| ((strip.first + lane) as u16, cluster as u16)));
-                }
+                gauge.for_each_near(
+                    strip.len,
+                    #[inline(always)]
+                    |lane, cluster| self.also.push(((strip.first + lane) as u16, cluster as u16)),
+                );
             },
         );
     }

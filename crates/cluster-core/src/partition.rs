@@ -4,7 +4,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{kernel::STRIP, rows::BLOCK};
+use crate::rows::BLOCK;
 
 /// Each row's cluster, how sure that is, and whether the row is in the core or the boundary.
 ///
@@ -16,7 +16,7 @@ pub struct Partition {
     pub(crate) labels: Vec<usize>,
     pub(crate) confidence: Vec<f64>,
     pub(crate) core: Vec<bool>,
-    /// For each block, strip after strip: pairs of a row and another cluster whose boundary holds it.
+    /// For each block, row after row: pairs of a row and another cluster whose boundary holds it.
     pub(crate) also: Vec<Vec<(u16, u16)>>,
 }
 
@@ -27,6 +27,7 @@ impl Partition {
     }
 
     /// Each row's cluster, from 0 to `k - 1`.
+    #[inline]
     pub fn labels(&self) -> &[usize] {
         &self.labels
     }
@@ -37,26 +38,30 @@ impl Partition {
     }
 
     /// How sure each label is, from 0 to 1. Each method says how it measures this.
+    #[inline]
     pub fn confidence(&self) -> &[f64] {
         &self.confidence
     }
 
     /// Whether each row is in the core of its cluster.
+    #[inline]
     pub fn core(&self) -> &[bool] {
         &self.core
     }
 
     /// The clusters besides its own whose boundary holds `row`, in rising order.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     pub fn also(&self, row: usize) -> Vec<usize> {
         if self.core[row] {
             return Vec::new();
         }
         let (pairs, row) = (&self.also[row / BLOCK], (row % BLOCK) as u16);
-        let strip = |row: u16| usize::from(row) / STRIP;
-        let pairs = pairs[pairs.partition_point(|pair| strip(pair.0) < strip(row))..].iter();
-        let pairs = pairs.take_while(|pair| strip(pair.0) == strip(row));
+        let pairs = pairs[pairs.partition_point(|pair| pair.0 < row)..].iter();
         let mut clusters =
-            Vec::from_iter(pairs.filter(|pair| pair.0 == row).map(|pair| pair.1.into()));
+            Vec::from_iter(pairs.take_while(|pair| pair.0 == row).map(|pair| pair.1.into()));
         clusters.sort_unstable();
         clusters
     }
@@ -111,7 +116,7 @@ pub struct Numbering(Vec<usize>);
 
 impl Numbering {
     /// Keeps the order of the fit.
-    pub fn unchanged(k: usize) -> Self {
+    pub(crate) fn unchanged(k: usize) -> Self {
         Self((0..k).collect())
     }
 

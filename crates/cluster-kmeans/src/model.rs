@@ -81,14 +81,15 @@ impl KMeansModel {
         let centers = self.centers.local::<T>();
         let margins = Margins::new(&centers, input.values.ncols());
         targets.assign(|block, verdicts| {
-            let mut tile = vec![[T::zero(); STRIP]; self.centers.k()];
+            let (mut tile, mut gauge) =
+                (vec![[T::zero(); STRIP]; self.centers.k()], margins.gauge());
             for strip in block.strips() {
                 strip.distances(&centers, &mut tile);
                 let (labels, distances) = least(&tile);
                 verdicts.add_objective(block, strip, &distances);
-                let margin = margins.measure(&labels, &mut tile);
+                let margin = gauge.measure(&labels, &tile);
                 let confidence = |lane: usize| sureness(margin[lane].widen());
-                verdicts.set_by_margin(strip, &labels, &tile, &margin, confidence);
+                verdicts.set_by_margin(strip, &labels, &gauge, &margin, confidence);
             }
         })
     }

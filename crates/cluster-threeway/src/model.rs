@@ -5,7 +5,7 @@ use cluster_core::{
     assign::{Assigned, Centers, Targets},
     checked_serde,
     kernel::{Line, STRIP, least},
-    margin::{CORE_MARGIN, Margins, confidence},
+    margin::{Gauge, Margins, confidence},
     rows::{Block, Rows},
     saved::{Checked, require},
 };
@@ -43,8 +43,8 @@ pub(crate) struct Judged<'a, T> {
     pub(crate) label: usize,
     pub(crate) standing: Standing,
     distance: f64,
-    /// The margins against each cluster, of this row's whole strip.
-    against: &'a [Line<T>],
+    /// What has measured this row's strip.
+    gauge: &'a Gauge<'a, T>,
 }
 
 checked_serde!(ThreeWayModel);
@@ -114,29 +114,24 @@ impl ThreeWayModel {
         Ok(Targets::new(input, &self.centers, packed)?.assign(|block, verdicts| {
             let ballots = self.ensemble.ballots(block);
             let mut others = Vec::new();
-            judge.each_row(
-                block,
-                &ballots,
-                |Judged { row, label, standing, distance, against }| {
-                    let (Standing { share, margin }, needs) = (standing, self.core[label]);
-                    let core = share >= needs.share && margin >= needs.margin;
-                    let confidence = if self.margins { confidence(share, margin) } else { share };
-                    verdicts.set(row, label, confidence, core);
-                    verdicts.objective += block.weight(row) * distance;
-                    if !core {
+            judge.each_row(block, &ballots, |Judged { row, label, standing, distance, gauge }| {
+                let (Standing { share, margin }, needs) = (standing, self.core[label]);
+                let core = share >= needs.share && margin >= needs.margin;
+                let confidence = if self.margins { confidence(share, margin) } else { share };
+                verdicts.set(row, label, confidence, core);
+                verdicts.objective += block.weight(row) * distance;
+                if !core {
+                    if share < 1.0 {
                         others.extend(votes_on(&ballots, row).filter(|&cluster| cluster != label));
-                        if self.margins {
-                            let near = |&cluster: &usize| {
-                                against[cluster][row % STRIP].widen() < CORE_MARGIN
-                            };
-                            others.extend((0..against.len()).filter(near));
-                        }
-                        others.sort_unstable();
-                        others.dedup();
-                        others.drain(..).for_each(|cluster| verdicts.add_boundary(row, cluster));
                     }
-                },
-            );
+                    if self.margins {
+                        others.extend(gauge.near(row % STRIP));
+                    }
+                    others.sort_unstable();
+                    others.dedup();
+                    others.drain(..).for_each(|cluster| verdicts.add_boundary(row, cluster));
+                }
+            });
         })?)
     }
 }
@@ -162,7 +157,8 @@ impl<'a, T: Float> Judge<'a, T> {
         mut visit: impl FnMut(Judged<T>),
     ) {
         let outcomes = self.ensemble.count(ballots);
-        let mut tile = vec![[T::zero(); STRIP]; self.ensemble.k];
+        let (mut tile, mut gauge) =
+            (vec![[T::zero(); STRIP]; self.ensemble.k], self.margins.gauge());
         for strip in block.strips() {
             let outcomes = &outcomes[strip.first..][..strip.len];
             strip.distances(&self.centers, &mut tile);
@@ -172,7 +168,7 @@ impl<'a, T: Float> Judge<'a, T> {
                 *label = outcome.map_or(*label, |outcome| outcome.label);
             }
             let distances: Line<T> = std::array::from_fn(|lane| tile[labels[lane]][lane]);
-            let margins = self.margins.measure(&labels, &mut tile);
+            let margins = gauge.measure(&labels, &tile);
             for (lane, outcome) in outcomes.iter().enumerate() {
                 let share = outcome.map_or(0.0, |outcome| outcome.share);
                 visit(Judged {
@@ -180,7 +176,7 @@ impl<'a, T: Float> Judge<'a, T> {
                     label: labels[lane],
                     standing: Standing { share, margin: margins[lane].widen() },
                     distance: distances[lane].widen(),
-                    against: &tile,
+                    gauge: &gauge,
                 });
             }
         }

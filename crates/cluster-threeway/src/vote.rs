@@ -2,7 +2,7 @@
 
 use cluster_core::{
     Float,
-    kernel::Nearest,
+    kernel::{Nearest, positions, vectorize},
     rows::Block,
     saved::{Checked, in_range, require},
 };
@@ -39,6 +39,7 @@ pub(crate) struct Ballots {
     pub(crate) votes: Vec<Vec<u32>>,
     /// Each row's squared distance to its centre in the reference run.
     pub(crate) reference_distances: Vec<f64>,
+    has_abstentions: bool,
 }
 
 /// The outcome of the vote on one row.
@@ -66,37 +67,63 @@ impl Ensemble {
     }
 
     pub(crate) fn ballots<T: Float>(&self, block: &Block<T>) -> Ballots {
-        let mut reference_distances = Vec::new();
+        let (mut reference_distances, mut has_abstentions) = (Vec::new(), false);
         let vote = |(run, member): (usize, &Member)| {
-            let seen = block.select(&member.columns);
             let centers: Vec<T> = member.centers.iter().map(|&value| T::narrow(value)).collect();
-            let Nearest { labels: mut votes, best, .. } = seen.nearest(&centers);
+            let Nearest { labels: mut votes, best, .. } =
+                block.nearest_in(&member.columns, &centers);
             if run == self.reference {
-                reference_distances = best.into_iter().map(T::widen).collect();
+                reference_distances = best.iter().map(|distance| distance.widen()).collect();
             }
-            for (row, vote) in votes.iter_mut().enumerate() {
-                let blind = seen.weight(row) == 0.0 && seen.row(row).all(T::is_nan);
-                *vote = if blind { ABSTAINS } else { member.votes_for[*vote as usize] };
+            votes.iter_mut().for_each(|vote| *vote = member.votes_for[*vote as usize]);
+            if block.has_gaps() {
+                // Only a row at no distance can lack all the columns.
+                for row in positions(best.iter().map(|&distance| distance == T::zero())) {
+                    let cells = block.row(row as usize);
+                    if member
+                        .columns
+                        .iter()
+                        .all(|&column| cells.clone().nth(column).is_some_and(T::is_nan))
+                    {
+                        (votes[row as usize], has_abstentions) = (ABSTAINS, true);
+                    }
+                }
             }
             votes
         };
-        Ballots { votes: self.members.iter().enumerate().map(vote).collect(), reference_distances }
+        let votes = self.members.iter().enumerate().map(vote).collect();
+        Ballots { votes, reference_distances, has_abstentions }
     }
 
     /// The outcome for each row of a block; `None` where every run abstains.
     pub(crate) fn count(&self, ballots: &Ballots) -> Vec<Option<Outcome>> {
         let references = &ballots.votes[self.reference];
-        // Most rows are unanimous, which a quick pass along each run's votes finds.
+        // Most rows go with the reference, which a quick pass along each run's votes finds.
         let mut agreeing = vec![0_u32; references.len()];
-        for votes in &ballots.votes {
-            for ((agreeing, vote), reference) in agreeing.iter_mut().zip(votes).zip(references) {
-                *agreeing += u32::from(vote == reference);
-            }
-        }
+        vectorize(
+            #[inline(always)]
+            || {
+                for votes in &ballots.votes {
+                    for ((agreeing, vote), reference) in
+                        agreeing.iter_mut().zip(votes).zip(references)
+                    {
+                        *agreeing += u32::from(vote == reference);
+                    }
+                }
+            },
+        );
+        let runs = ballots.votes.len();
         let mut tally = vec![0_u32; self.k];
         let outcome = |(row, &reference): (usize, &u32)| {
-            if reference != ABSTAINS && agreeing[row] as usize == ballots.votes.len() {
-                return Some(Outcome { label: reference as usize, share: 1.0 });
+            let agreeing = agreeing[row] as usize;
+            if reference != ABSTAINS
+                && 2 * agreeing >= runs
+                && (agreeing == runs || !ballots.has_abstentions)
+            {
+                return Some(Outcome {
+                    label: reference as usize,
+                    share: agreeing as f64 / runs as f64,
+                });
             }
             votes_on(ballots, row).for_each(|cluster| tally[cluster] += 1);
             let rank = |&cluster: &usize| {
@@ -126,7 +153,11 @@ mod tests {
     fn outcomes(claims: [Option<f64>; 3], votes: [[u32; 4]; 4]) -> Vec<Option<(usize, f64)>> {
         let ensemble = Ensemble { k: 3, members: vec![], reference: 1, claims: claims.into() };
         let votes = votes.map(Vec::from).into();
-        let counted = ensemble.count(&Ballots { votes, reference_distances: vec![1.0; 4] });
+        let counted = ensemble.count(&Ballots {
+            votes,
+            reference_distances: vec![1.0; 4],
+            has_abstentions: true,
+        });
         counted.into_iter().map(|outcome| outcome.map(|won| (won.label, won.share))).collect()
     }
 

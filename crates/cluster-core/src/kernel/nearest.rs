@@ -31,10 +31,19 @@ impl<T: Float> Panels<T> {
 
     /// The nearest centres of the listed rows, in the order of the list, or else of all.
     pub fn nearest_of(&self, rows: Option<&[u32]>, centers: &[T]) -> Nearest<T> {
+        self.search(rows, None, centers)
+    }
+
+    /// The nearest centres of all rows, where the centres have only the listed columns.
+    pub fn nearest_in(&self, columns: &[usize], centers: &[T]) -> Nearest<T> {
+        self.search(None, Some(columns), centers)
+    }
+
+    fn search(&self, rows: Option<&[u32]>, columns: Option<&[usize]>, centers: &[T]) -> Nearest<T> {
         if self.has_gaps {
-            self.arch.dispatch(Search::<T, true> { panels: self, rows, centers })
+            self.arch.dispatch(Search::<T, true> { panels: self, rows, columns, centers })
         } else {
-            self.arch.dispatch(Search::<T, false> { panels: self, rows, centers })
+            self.arch.dispatch(Search::<T, false> { panels: self, rows, columns, centers })
         }
     }
 }
@@ -42,6 +51,7 @@ impl<T: Float> Panels<T> {
 struct Search<'a, T, const GAPS: bool> {
     panels: &'a Panels<T>,
     rows: Option<&'a [u32]>,
+    columns: Option<&'a [usize]>,
     centers: &'a [T],
 }
 
@@ -50,14 +60,26 @@ impl<T: Float, const GAPS: bool> WithSimd for Search<'_, T, GAPS> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Nearest<T> {
+        let mut picked = vec![[T::splat(simd, T::zero()); 2]; self.columns.map_or(0, <[_]>::len)];
         rank(
             simd,
             self.panels,
             self.rows,
             #[inline(always)]
             |panel, next, ranking| {
+                let panel = match self.columns {
+                    None => panel,
+                    Some(columns) => {
+                        for (cells, &column) in picked.iter_mut().zip(columns) {
+                            *cells = panel[column];
+                        }
+                        &picked
+                    }
+                };
                 let k = self.centers.len() / panel.len();
-                let mut ahead = Prefetch::rows(self.panels, next, k);
+                // Whoever looks at some columns looks at a block many times, so it is in the cache.
+                let mut ahead =
+                    Prefetch::rows(self.panels, next.filter(|_| self.columns.is_none()), k);
                 for_each_center::<T, S>(
                     simd,
                     panel,

@@ -1,6 +1,6 @@
 //! From a caller's matrix to [`Panels`], in one pass over memory.
 
-use ndarray::{ArrayView2, ArrayViewMut1, Axis};
+use ndarray::{ArrayView2, Axis};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::{Panels, lanes::Pair, prefetch::Prefetch, transpose};
@@ -26,8 +26,8 @@ impl<T: Float> Panels<T> {
     }
 }
 
-/// The cells by which requests for memory lead the packing.
-const LEAD: usize = 1024;
+/// About how many cells are packed at once, while the next so many are requested from memory.
+const BATCH: usize = 1024;
 
 struct Pack<'a, T> {
     panels: &'a mut Panels<T>,
@@ -42,38 +42,57 @@ impl<T: Float> WithSimd for Pack<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) -> T {
         let Self { panels, x, origin } = self;
         let (width, columns) = (size_of::<Pair<T, S>>() / size_of::<T>(), x.ncols());
-        let mut panel = vec![T::zero(); width * columns];
+        // Several narrow panels at a time: a vector cannot be loaded straight after smaller stores.
+        let rows = (BATCH / columns).min(x.nrows()).next_multiple_of(width).max(width);
+        let mut batch = vec![T::zero(); rows * columns];
         let zero = T::splat(simd, T::zero());
         // A missing cell makes `marks` NaN. So does an infinite one, for which allowing gaps does no harm.
         let (mut largest, mut marks) = ([zero; 2], [zero; 2]);
         let in_order = x.to_slice();
-        for first in (0..x.nrows()).step_by(width) {
-            let (count, mut ahead) = (width.min(x.nrows() - first), Prefetch::default());
+        for first in (0..x.nrows()).step_by(rows) {
+            let count = rows.min(x.nrows() - first);
+            let batch = &mut batch[..count.next_multiple_of(width) * columns];
+            let mut ahead = Prefetch::default();
             if let Some(cells) = in_order {
                 let (cells, later) = cells[first * columns..].split_at(count * columns);
-                // Far enough ahead to arrive in time, even where a panel is small.
-                let later = later.get(LEAD.saturating_sub(cells.len())..).unwrap_or_default();
-                ahead = Prefetch::cells(&later[..later.len().min(cells.len())], columns);
-                transpose(
-                    #[inline(always)]
-                    |lane| &cells[lane * columns..],
-                    (count, columns),
-                    &mut panel,
-                    width,
-                );
+                ahead =
+                    Prefetch::cells(&later[..later.len().min(cells.len())], batch.len() / width);
+                for (cells, panel) in
+                    cells.chunks(width * columns).zip(batch.chunks_exact_mut(width * columns))
+                {
+                    transpose(
+                        #[inline(always)]
+                        |lane| &cells[lane * columns..],
+                        (cells.len() / columns, columns),
+                        panel,
+                        width,
+                    );
+                }
             } else {
                 let part = x.slice_axis(Axis(0), (first..first + count).into());
-                for (cells, column) in panel.chunks_exact_mut(width).zip(part.columns()) {
-                    ArrayViewMut1::from(&mut cells[..count]).assign(&column);
+                for (index, column) in part.columns().into_iter().enumerate() {
+                    let targets = batch.chunks_exact_mut(width).skip(index).step_by(columns);
+                    if let Some(cells) = column.as_slice() {
+                        for (target, cells) in targets.zip(cells.chunks(width)) {
+                            target.iter_mut().zip(cells).for_each(|(target, &cell)| *target = cell);
+                        }
+                    } else {
+                        targets.flatten().zip(column).for_each(|(target, &cell)| *target = cell);
+                    }
                 }
             }
-            for (cells, &origin) in panel.chunks_exact_mut(width).zip(origin) {
-                ahead.advance();
-                cells.iter_mut().for_each(|cell| *cell = T::narrow(cell.widen() - origin));
-                if count < width {
-                    cells[count..].fill(T::zero());
+            for panel in batch.chunks_exact_mut(width * columns) {
+                for (cells, &origin) in panel.chunks_exact_mut(width).zip(origin) {
+                    ahead.advance();
+                    cells.iter_mut().for_each(|cell| *cell = T::narrow(cell.widen() - origin));
                 }
-                let pair: Pair<T, S> = bytemuck::cast_slice(cells)[0];
+            }
+            if !count.is_multiple_of(width) {
+                let last = &mut batch[count / width * width * columns..];
+                last.chunks_exact_mut(width)
+                    .for_each(|cells| cells[count % width..].fill(T::zero()));
+            }
+            for pair in bytemuck::cast_slice::<T, Pair<T, S>>(batch) {
                 for half in 0..2 {
                     let cells = T::if_present(simd, pair[half], pair[half]);
                     let size = T::larger(simd, cells, T::minus(simd, zero, cells));
@@ -81,8 +100,10 @@ impl<T: Float> WithSimd for Pack<'_, T> {
                     marks[half] = T::add_product(simd, marks[half], pair[half], zero);
                 }
             }
-            panels.push(&panel);
+            panels.push(batch);
         }
+        // Copies, for sums whose address is taken would leave their registers.
+        let (largest, marks) = (vec![largest], vec![marks]);
         panels.has_gaps = bytemuck::cast_slice::<_, T>(&marks).iter().any(|mark| mark.is_nan());
         bytemuck::cast_slice(&largest).iter().copied().fold(T::zero(), T::max)
     }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Float, Input, Result, checked_serde,
+    kernel::vectorize,
     saved::{Checked, require},
 };
 
@@ -184,15 +185,24 @@ impl Scaler {
         let cells = scaled.as_slice_memory_order_mut().expect("a new array is contiguous");
         let faults = (cells.par_chunks_mut(rows.max(1)).enumerate()).map(|(column, cells)| {
             let (scale, values) = (self.columns[column], x[column]);
-            for (row, (cell, value)) in cells.iter_mut().zip(values).enumerate() {
-                *cell = U::narrow(scale.apply(value.widen()));
-                if value.is_infinite() {
-                    return Some(Error::Infinite { row, column });
-                } else if cell.is_infinite() {
-                    return Some(Error::Overflow { row, column });
-                }
-            }
-            None
+            let values = values.as_standard_layout();
+            let values = values.as_slice().expect("a standard layout is contiguous");
+            let is_faulty = vectorize(
+                #[inline(always)]
+                || {
+                    let mut is_faulty = false;
+                    for (cell, value) in cells.iter_mut().zip(values) {
+                        *cell = U::narrow(scale.apply(value.widen()));
+                        is_faulty |= value.is_infinite() | cell.is_infinite();
+                    }
+                    is_faulty
+                },
+            );
+            let fault = |row: usize| match values[row].is_infinite() {
+                true => Some(Error::Infinite { row, column }),
+                false => cells[row].is_infinite().then_some(Error::Overflow { row, column }),
+            };
+            is_faulty.then(|| (0..rows).find_map(fault))?
         });
         faults.find_map_first(|fault| fault).map_or(Ok(scaled), Err)
     }

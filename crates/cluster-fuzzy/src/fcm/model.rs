@@ -92,7 +92,7 @@ impl FuzzyModel {
             (self.refill(&centers), Margins::new(&centers, input.values.ncols()));
         targets.assign(|block, verdicts| {
             let mut tile = vec![[T::zero(); STRIP]; self.centers.k()];
-            let mut observed = tile.clone();
+            let (mut observed, mut gauge) = (tile.clone(), margins.gauge());
             for strip in block.strips() {
                 let was_filled = filled_distances(refill, block, strip, &mut tile);
                 match was_missing {
@@ -109,9 +109,8 @@ impl FuzzyModel {
                 let labels = least(&tile).0;
                 let (top, objective) = refill.softener.summarize(&tile);
                 verdicts.add_objective(block, strip, &objective);
-                let margin = margins.measure(&labels, &mut observed);
-                verdicts
-                    .set_by_margin(strip, &labels, &observed, &margin, |lane| top[lane].widen());
+                let margin = gauge.measure(&labels, &observed);
+                verdicts.set_by_margin(strip, &labels, &gauge, &margin, |lane| top[lane].widen());
             }
         })
     }

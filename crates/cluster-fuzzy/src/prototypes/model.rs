@@ -187,6 +187,7 @@ impl PrototypeModel {
         targets.assign(|block, verdicts| {
             let (split, mut tile) =
                 (Split::new(block, &self.metric), vec![[T::zero(); STRIP]; self.state.k()]);
+            let mut gauge = margins.gauge();
             for strip in block.strips() {
                 ruler.measure(&split, strip, &mut tile);
                 let (labels, distances) = least(&tile);
@@ -196,12 +197,12 @@ impl PrototypeModel {
                     strip,
                     &fuzzy.map_or(distances, |(_, objective)| objective),
                 );
-                let margin = margins.measure(&labels, &mut tile);
+                let margin = gauge.measure(&labels, &tile);
                 let confidence = |lane: usize| match &fuzzy {
                     Some((top, _)) => top[lane].widen(),
                     None => confidence(1.0, margin[lane].widen()),
                 };
-                verdicts.set_by_margin(strip, &labels, &tile, &margin, confidence);
+                verdicts.set_by_margin(strip, &labels, &gauge, &margin, confidence);
             }
         })
     }

@@ -1,7 +1,7 @@
 //! Distances to within a ninth, for drawing starts, at a fraction of the memory traffic.
 
 use super::*;
-use crate::kernel::{Line, Strip, lanes::Pair};
+use crate::kernel::lanes::Pair;
 
 /// An estimate stands if it is this many times the bound of its error. The usual error is far under the
 /// bound, which holds even if every cell were rounded the worst way.

@@ -7,7 +7,10 @@
 //!
 //! A missing cell counts as 0 there, and the centre's square in that column is then taken off again.
 
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, unused_imports, unused_variables))]
+#![cfg_attr(
+    not(target_arch = "x86_64"),
+    allow(dead_code, unreachable_code, unused_imports, unused_variables)
+)]
 
 mod estimate;
 
@@ -15,7 +18,7 @@ use bytemuck::{cast, cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd};
 
 use super::{
-    Lanes, Nearest, Panels, STRIP,
+    Lanes, Line, Nearest, Panels, STRIP, Strip,
     nearest::{Ranking, rank},
     panels::row_start,
     positions,
@@ -79,7 +82,9 @@ impl<T: Float> Probe<T> {
         self.words.clear();
         self.terms.clear();
         let k = self.centers.len() / self.columns;
-        if self.columns * size_of::<T>() >= 64 && k * size_of::<T>() >= 128 {
+        let (row, rivals) = (self.columns * size_of::<T>(), k * size_of::<T>());
+        // On a very wide table the traffic that is saved pays even for a few centres.
+        if row >= 64 && rivals >= 128 || row >= 384 && rivals >= 32 {
             self.round();
         }
     }
@@ -100,7 +105,7 @@ impl<T: Float> Probe<T> {
 
     fn round(&mut self) {
         let k = self.centers.len() / self.columns;
-        if self.columns > 8192 || k > 1 << 16 {
+        if self.columns > 8192 || k > 1 << 16 || !Screen::runs_on(Arch::new()) {
             return;
         }
         let under = 1.0 - self.slack();
@@ -184,18 +189,9 @@ impl Screen {
         for (strip, target) in rows.strips().zip(panels.cells_mut().chunks_exact_mut(STRIP * cells))
         {
             let lengths = strip.squared_lengths();
-            // Eight rows at a time, which divides the width of every panel.
-            for first in (0..STRIP).step_by(8) {
-                let source = strip.cells[row_start(first, rows.width, columns)..]
-                    .chunks(rows.width)
-                    .take(columns);
-                let target = target[row_start(first, width, cells)..].chunks_mut(width);
-                let lengths = std::array::from_fn(|lane| lengths[first + lane].widen() as f32);
-                vectorize(
-                    #[inline(always)]
-                    || round_eight(source, strip.first + first, lengths, target),
-                )?;
-            }
+            // As many rows at a time as divide the width of both kinds of panel.
+            let round = if rows.width >= 16 { round_rows::<T, 16> } else { round_rows::<T, 8> };
+            round(strip, &lengths, target, width)?;
         }
         let (mut gaps, mut gap_ends) = (Vec::new(), Vec::new());
         if rows.has_gaps {
@@ -268,37 +264,51 @@ impl Screen {
     }
 }
 
-/// Rounds the first eight rows of `columns` into `target`, unless one is out of range.
-#[inline(always)]
-fn round_eight<'a, T: Float>(
-    mut columns: impl Iterator<Item = &'a [T]>,
-    first: usize,
-    squared_lengths: [f32; 8],
-    mut target: impl Iterator<Item = &'a mut [f32]>,
+/// Rounds a strip into `target`, whose panels have `width` rows, unless a row is out of range.
+fn round_rows<T: Float, const ROWS: usize>(
+    strip: Strip<T>,
+    squared_lengths: &Line<T>,
+    target: &mut [f32],
+    width: usize,
 ) -> Option<()> {
-    let eight = |cells: &[T]| -> [f32; 8] {
-        let cells = &cells[..8];
-        std::array::from_fn(
-            |lane| if cells[lane].is_nan() { 0.0 } else { cells[lane].widen() as f32 },
-        )
-    };
-    let mut steps = [0.0; 8];
-    for lane in 0..8 {
-        steps[lane] = step_for(squared_lengths[lane])?;
-    }
-    target.next()?[..8].copy_from_slice(&steps);
-    target.next()?[..8].copy_from_slice(&squared_lengths);
-    target.next()?[..8]
-        .copy_from_slice(&std::array::from_fn::<_, 8, _>(|lane| f32::from_index(first + lane)));
-    let per_step = steps.map(f32::recip);
-    while let Some(low) = columns.next().map(eight) {
-        let high = columns.next().map_or([0.0; 8], eight);
-        let words: [f32; 8] = std::array::from_fn(|lane| {
-            word(low[lane] * per_step[lane], high[lane] * per_step[lane])
-        });
-        target.next()?[..8].copy_from_slice(&words);
-    }
-    Some(())
+    let (columns, source_width, cells) =
+        (strip.panels.columns, strip.panels.width, target.len() / STRIP);
+    let (sources, targets) = (strip.cells.as_chunks::<ROWS>().0, target.as_chunks_mut::<ROWS>().0);
+    vectorize(
+        #[inline(always)]
+        || {
+            for (first, lengths) in
+                (0..STRIP).step_by(ROWS).zip(squared_lengths.as_chunks::<ROWS>().0)
+            {
+                let sources = &sources[row_start(first, source_width, columns) / ROWS..];
+                let targets = &mut targets[row_start(first, width, cells) / ROWS..];
+                let (from, to) = (source_width / ROWS, width / ROWS);
+                let mut per_step = [0.0; ROWS];
+                for lane in 0..ROWS {
+                    let length = lengths[lane].widen() as f32;
+                    let step = step_for(length)?;
+                    (targets[0][lane], targets[to][lane]) = (step, length);
+                    targets[2 * to][lane] = f32::from_index(strip.first + first + lane);
+                    per_step[lane] = step.recip();
+                }
+                let none = [T::zero(); ROWS];
+                for pair in 0..columns.div_ceil(2) {
+                    let low = sources[2 * pair * from];
+                    let high =
+                        if 2 * pair + 1 < columns { sources[(2 * pair + 1) * from] } else { none };
+                    let mut words = [0.0; ROWS];
+                    for lane in 0..ROWS {
+                        let [low, high] = [low[lane].widen() as f32, high[lane].widen() as f32];
+                        let low = if low.is_nan() { 0.0 } else { low };
+                        let high = if high.is_nan() { 0.0 } else { high };
+                        words[lane] = word(low * per_step[lane], high * per_step[lane]);
+                    }
+                    targets[(HEADER + pair) * to] = words;
+                }
+            }
+            Some(())
+        },
+    )
 }
 
 /// The two integer operations that `pulp` has only for each instruction set by itself.
@@ -367,7 +377,8 @@ impl<T: Float> Search<'_, T> {
             |panel, next, ranking| {
                 let mut ahead = Prefetch::rows(&self.screen.panels, next, k);
                 // After a full pass the caller reads some of the exact rows, scattered all over the block.
-                let exact = exact.filter(|_| self.rows.is_none());
+                // With few centres that would cost more traffic than the screen saves.
+                let exact = exact.filter(|_| self.rows.is_none() && k * size_of::<T>() >= 128);
                 let mut exact =
                     exact.map(|exact| Prefetch::rows(exact, next, k)).unwrap_or_default();
                 if !unseen.is_empty() {
