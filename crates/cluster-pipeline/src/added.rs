@@ -2,14 +2,36 @@
 
 use cluster_table::{RoleOptions, Table, is_added_name};
 
-/// In the order of the output. The memberships follow them.
-pub(crate) const ADDED: [&str; 5] = ["cluster", "confidence", "region", "also", "flags"];
+/// A column of results.
+#[derive(Clone, Copy)]
+pub(crate) enum Added {
+    Cluster,
+    Confidence,
+    Region,
+    Also,
+    Flags,
+    Grade,
+    Membership(usize),
+}
 
-/// It comes between those and the memberships, if the clusters were ranked.
-pub(crate) const GRADE: &str = "grade";
+const MEMBERSHIP: &str = "membership_";
 
-pub(crate) fn membership_name(cluster: usize) -> String {
-    format!("membership_{cluster}")
+impl Added {
+    /// Those that every output has, in order.
+    pub(crate) const ALWAYS: [Self; 5] =
+        [Self::Cluster, Self::Confidence, Self::Region, Self::Also, Self::Flags];
+
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Cluster => "cluster".into(),
+            Self::Confidence => "confidence".into(),
+            Self::Region => "region".into(),
+            Self::Also => "also".into(),
+            Self::Flags => "flags".into(),
+            Self::Grade => "grade".into(),
+            Self::Membership(cluster) => format!("{MEMBERSHIP}{cluster}"),
+        }
+    }
 }
 
 /// `options`, with the columns of an earlier fit left out.
@@ -29,10 +51,10 @@ fn earlier_results(table: &Table, fewest: usize) -> Vec<(usize, String)> {
             table.levels(column).names.iter().all(|level| level == "core" || level == "boundary")
         }
         // A `grade` of the user's own may follow a `cluster`, but hardly the `flags`.
-        name if is_added_name(name, GRADE) => is_added_name(&names[column - 1], "flags"),
+        name if is_added_name(name, "grade") => is_added_name(&names[column - 1], "flags"),
         name => {
-            let membership = name.strip_prefix("membership_");
-            ADDED[1..].iter().any(|added| is_added_name(name, added))
+            let membership = name.strip_prefix(MEMBERSHIP);
+            Added::ALWAYS[1..].iter().any(|added| is_added_name(name, &added.name()))
                 || membership.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         }
     };

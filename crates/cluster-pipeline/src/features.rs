@@ -108,9 +108,12 @@ impl<'a> Features<'a> {
         let (of_numbers, of_levels) = columns.split_at(known.numeric.len());
         let numeric = (known.numeric.iter().zip(of_numbers))
             .map(|(known, &column)| Number::read(table, column, known.transform.clone()));
-        let categorical = (known.categorical.iter().zip(of_levels)).map(|(known, &column)| {
-            Category { column, levels: recode(table, column, &known.levels) }
-        });
+        let categorical = (known.categorical.iter().zip(of_levels))
+            .map(|(known, &column)| (column, &known.levels[..]));
+        let categorical = recode(table, &Vec::from_iter(categorical))
+            .into_iter()
+            .zip(of_levels)
+            .map(|(levels, &column)| Category { column, levels });
         let numeric = numeric.collect::<Result<_>>()?;
         let mut features =
             Self::assemble(table, numeric, categorical.collect(), roles, Shapes::default())?;

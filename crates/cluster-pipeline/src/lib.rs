@@ -33,6 +33,7 @@ mod levels;
 mod method;
 mod model;
 mod options;
+mod output;
 mod portrait;
 mod predict;
 mod prepared;
@@ -63,6 +64,7 @@ pub use model::{FORMAT_VERSION, MAX_MODEL_BYTES, Model};
 pub use options::{
     Clusters, Distance, FitOptions, ImputeOptions, Method, Precision, Preset, ScoreOptions, Scoring,
 };
+pub use output::ResultArray;
 pub use portrait::Portrait;
 pub use predict::{Counts, PredictOptions, Prediction, Predictor, predict};
 pub use profile::{Profile, Trait};

@@ -147,7 +147,8 @@ impl<'a> Predictor<'a> {
         self.note(table.notes().iter().map(|note| Notice::new("reading", note)));
         let totals = &mut self.totals;
         totals.rows += table.rows();
-        for flag in (0..table.rows()).flat_map(|row| rows.flags(row)) {
+        let flagged = (0..table.rows()).filter(|&row| rows.flag_bits(row) != 0);
+        for flag in flagged.flat_map(|row| rows.flags(row)) {
             *totals.flags.entry(flag.name()).or_default() += 1;
         }
         Ok(rows)

@@ -1,13 +1,13 @@
-//! The result for each row, and the columns that hold it.
+//! The result for each row.
 
-use cluster_core::{Partition, rows::BLOCK};
-use cluster_table::{Cell, Destination, Edits, NewColumn, Table};
+use cluster_core::{Partition, kernel::vectorize, rows::BLOCK};
+
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::{
-    Model, Notice, Result,
-    added::{ADDED, GRADE, membership_name},
+    Model,
+    added::Added,
     features::Features,
     model::{Fit, range::typed},
 };
@@ -62,20 +62,23 @@ pub(crate) fn flags(features: &Features, fit: &Fit) -> Vec<u8> {
             let flag = if features.is_empty(row) { Flag::Empty } else { Flag::Incomplete };
             *flags = flag.bit_if(features.is_incomplete(row));
         }
-        for (number, known) in features.numeric.iter().zip(&fit.columns.numeric) {
-            if known.scale.capped {
-                let cells = flags.iter_mut().zip(&number.values[first..]);
-                cells.for_each(|(flags, &value)| {
-                    *flags |= Flag::Outlier.bit_if(known.scale.is_outlier(value))
-                });
-            }
-            if let Some((range, values)) = known.training.zip(typed(features, number)) {
-                let cells = flags.iter_mut().zip(&values[first..]);
-                cells.for_each(|(flags, &value)| {
-                    *flags |= Flag::OutOfRange.bit_if(range.is_far(value))
-                });
-            }
-        }
+        vectorize(
+            #[inline(always)]
+            || {
+                for (number, known) in features.numeric.iter().zip(&fit.columns.numeric) {
+                    if known.scale.capped {
+                        for (flags, &value) in flags.iter_mut().zip(&number.values[first..]) {
+                            *flags |= Flag::Outlier.bit_if(known.scale.is_outlier(value));
+                        }
+                    }
+                    if let Some((range, values)) = known.training.zip(typed(features, number)) {
+                        for (flags, &value) in flags.iter_mut().zip(&values[first..]) {
+                            *flags |= Flag::OutOfRange.bit_if(range.is_far(value));
+                        }
+                    }
+                }
+            },
+        );
         for (category, seen) in features.categorical.iter().zip(&seen) {
             let cells = flags.iter_mut().zip(&category.levels.codes[first..]);
             cells.for_each(|(flags, &code)| {
@@ -127,16 +130,19 @@ pub struct Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     /// Its cluster, from 0.
+    #[inline]
     pub fn cluster(self) -> usize {
         self.part.partition.labels()[self.row]
     }
 
     /// How sure that is, from 0 to 1.
+    #[inline]
     pub fn confidence(self) -> f64 {
         self.part.partition.confidence()[self.row]
     }
 
     /// Whether it is in its cluster's core.
+    #[inline]
     pub fn is_core(self) -> bool {
         self.part.partition.core()[self.row]
     }
@@ -216,78 +222,18 @@ impl Assignments {
 
     /// What is unusual about a row.
     pub fn flags(&self, row: usize) -> impl Iterator<Item = Flag> + use<> {
-        let bits =
-            self.place(row).map_or(Flag::NoCohort.bit_if(true), |own| own.part.flags[own.row]);
+        let bits = self.flag_bits(row);
         Flag::ALL.into_iter().filter(move |flag| bits & flag.bit_if(true) != 0)
     }
 
-    /// Writes every row of `table`, which these results are of, followed by [`columns`](Self::columns).
-    /// A name that the table already has gets a suffix, and a warning comes back.
-    pub fn write(&self, table: &Table, to: &Destination) -> Result<Vec<Notice>> {
-        table.write(to, &self.edits())?;
-        Ok(self.renamed(table))
+    #[inline]
+    pub(crate) fn flag_bits(&self, row: usize) -> u8 {
+        self.place(row).map_or(Flag::NoCohort.bit_if(true), |own| own.part.flags[own.row])
     }
 
-    pub(crate) fn edits(&self) -> Edits<'_> {
-        Edits { append: self.columns(), ..Edits::default() }
-    }
-
-    pub(crate) fn renamed(&self, table: &Table) -> Vec<Notice> {
-        let notice = |name| {
-            let new = table.free_name(name);
-            let message = format!("the table has a column {name:?}, so the new one is {new:?}");
-            (new != name).then(|| Notice::new("renamed-column", message))
-        };
-        ADDED.into_iter().chain(self.has_grades.then_some(GRADE)).filter_map(notice).collect()
-    }
-
-    /// The columns that the output adds: each row's cluster, confidence, region, other clusters and
-    /// flags, and its grade and memberships if there are any.
-    pub fn columns(&self) -> Vec<NewColumn<'_>> {
-        let [cluster, confidence, region, also, flags] = ADDED.map(String::from);
-        let flag_names =
-            |row, cell: &mut Cell| joined(cell, self.flags(row).map(Flag::name), Cell::text);
-        let mut columns = vec![
-            self.column(cluster, |row, cell| cell.integer(row.cluster())),
-            self.column(confidence, |row, cell| cell.number(row.confidence())),
-            self.column(region, |row, cell| cell.text(row.region())),
-            self.column(also, |row, cell| {
-                // Text even where no row has two, so that a typed file always has the same schema.
-                cell.text("");
-                joined(cell, row.also(), Cell::integer);
-            }),
-            NewColumn { name: flags, write: Box::new(flag_names) },
-        ];
-        if self.has_grades {
-            columns
-                .push(self.column(GRADE.into(), |row, cell| cell.text(row.grade().unwrap_or(""))));
-        }
-        columns.extend((0..self.k).filter(|_| self.has_memberships).map(|cluster| {
-            let write = move |row: Verdict, cell: &mut Cell| {
-                cell.number(row.membership(cluster).unwrap_or(f64::NAN))
-            };
-            self.column(membership_name(cluster), write)
-        }));
-        columns
-    }
-
-    /// A column that is empty where a row has no cluster.
-    fn column<'a>(
-        &'a self,
-        name: String,
-        write: impl Fn(Verdict, &mut Cell) + Sync + 'a,
-    ) -> NewColumn<'a> {
-        let write =
-            move |row, cell: &mut Cell| self.get(row).into_iter().for_each(|own| write(own, cell));
-        NewColumn { name, write: Box::new(write) }
-    }
-}
-
-fn joined<X>(cell: &mut Cell, items: impl IntoIterator<Item = X>, write: fn(&mut Cell, X)) {
-    for (index, item) in items.into_iter().enumerate() {
-        if index > 0 {
-            cell.text("|");
-        }
-        write(cell, item);
+    /// The columns that hold these results, in order.
+    pub(crate) fn added(&self) -> impl Iterator<Item = Added> {
+        let memberships = (0..if self.has_memberships { self.k } else { 0 }).map(Added::Membership);
+        Added::ALWAYS.into_iter().chain(self.has_grades.then_some(Added::Grade)).chain(memberships)
     }
 }

@@ -50,7 +50,7 @@ impl Transform {
                 (numbers.iter().map(|&number| self.apply(number)).collect(), Vec::new())
             }
             Self::Ordinal(order) => {
-                let Levels { codes, .. } = recode(table, column, order);
+                let Levels { codes, .. } = recode(table, &[(column, order)]).remove(0);
                 let rank = |&code: &u32| {
                     if (code as usize) < order.len() { f64::from(code + 1) } else { f64::NAN }
                 };

@@ -1,10 +1,10 @@
 //! A data frame's columns as a table, and a table's results as columns.
 
-use std::{collections::HashMap, hash::Hash, sync::Arc};
+use std::sync::Arc;
 
-use cluster_pipeline::{Assignments, Verdict};
+use cluster_pipeline::ResultArray;
 use cluster_table::{Levels, Table, Values};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::{
@@ -73,79 +73,16 @@ impl Frame {
     }
 }
 
-/// The columns that the command adds to its output, in their order and under their names.
-pub(crate) struct Results(Vec<(String, Added)>);
-
-enum Added {
-    /// NaN for a row with no cluster.
-    Numbers(Vec<f64>),
-    /// Indices into names, and −1 for a row with no cluster. With no names they are cluster numbers.
-    Codes(Vec<i64>, Option<Vec<String>>),
-}
-
-impl Added {
-    fn names<K: Hash + Eq>(
-        cells: impl Iterator<Item = Option<K>>,
-        spell: impl Fn(&K) -> String,
-    ) -> Self {
-        let (mut names, mut places) = (Vec::new(), HashMap::new());
-        let mut code = |cell| {
-            *places.entry(cell).or_insert_with_key(|cell| {
-                names.push(spell(cell));
-                names.len() as i64 - 1
-            })
-        };
-        let codes = cells.map(|cell| cell.map_or(-1, &mut code)).collect();
-        Self::Codes(codes, Some(names))
-    }
-}
-
-impl Results {
-    pub(crate) fn of(table: &Table, rows: &Assignments) -> Self {
-        let verdicts = || (0..rows.rows()).map(|row| rows.get(row));
-        let numbers = |of: &dyn Fn(Verdict) -> Option<f64>| {
-            Added::Numbers(verdicts().map(|own| own.and_then(of).unwrap_or(f64::NAN)).collect())
-        };
-        let codes = |of: fn(Verdict) -> usize, names| {
-            Added::Codes(
-                verdicts().map(|own| own.map_or(-1, |own| of(own) as i64)).collect(),
-                names,
-            )
-        };
-        let mut memberships = 0..;
-        let column = |name: String| {
-            let added = match name.as_str() {
-                "cluster" => codes(|own| own.cluster(), None),
-                "confidence" => numbers(&|own| Some(own.confidence())),
-                "region" => codes(
-                    |own| usize::from(!own.is_core()),
-                    Some(vec!["core".into(), "boundary".into()]),
-                ),
-                "also" => Added::names(verdicts().map(|own| own.map(Verdict::also)), |also| {
-                    Vec::from_iter(also.iter().map(usize::to_string)).join("|")
-                }),
-                "flags" => {
-                    let flags = |row| Some(Vec::from_iter(rows.flags(row).map(|flag| flag.name())));
-                    Added::names((0..rows.rows()).map(flags), |flags| flags.join("|"))
-                }
-                "grade" => Added::names(verdicts().map(|own| own?.grade()), |&grade| grade.into()),
-                _ => {
-                    let cluster = memberships.next();
-                    numbers(&|own| own.membership(cluster?))
-                }
-            };
-            (table.free_name(&name), added)
-        };
-        Self(rows.columns().into_iter().map(|column| column.name).map(column).collect())
-    }
-
-    pub(crate) fn into_arrays(self, py: Python) -> Vec<AddedArray> {
-        let array = |(name, added)| match added {
-            Added::Numbers(cells) => (name, PyArray1::from_vec(py, cells).into_any(), None),
-            Added::Codes(codes, names) => (name, codes.into_pyarray(py).into_any(), names),
-        };
-        self.0.into_iter().map(array).collect()
-    }
+/// The results of [`Assignments::arrays`](cluster_pipeline::Assignments::arrays) as NumPy's.
+pub(crate) fn into_numpy(py: Python, columns: Vec<(String, ResultArray)>) -> Vec<AddedArray> {
+    let array = |(name, column)| match column {
+        ResultArray::Numbers(cells) => (name, cells.into_pyarray(py).into_any(), None),
+        ResultArray::Clusters(cells) => (name, cells.into_pyarray(py).into_any(), None),
+        ResultArray::Names { names, codes } => {
+            (name, codes.into_pyarray(py).into_any(), Some(names))
+        }
+    };
+    columns.into_iter().map(array).collect()
 }
 
 /// A column's name, its cells, and the names that those index.

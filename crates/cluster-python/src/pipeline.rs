@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     error::{Failure, Result},
-    frame::{AddedArray, Frame, Results},
+    frame::{AddedArray, Frame, into_numpy},
     threads::{Caller, run},
 };
 
@@ -144,7 +144,7 @@ impl Clustering {
             Fit::Whole(fit) => &fit.rows,
             Fit::ByCohort(fit) => &fit.rows,
         };
-        Ok(run(py, |_| Ok(Results::of(&self.table, rows)))?.into_arrays(py))
+        Ok(into_numpy(py, run(py, |_| Ok(rows.arrays(&self.table)))?))
     }
 
     fn model(&self, keep_neighbors: bool) -> TableModel {
@@ -211,8 +211,8 @@ impl TableModel {
         let (results, warnings) = run(py, |_| {
             let mut predictor = Predictor::new(&self.0);
             let rows = predictor.assign(&frame.0, memberships)?;
-            Ok((Results::of(&frame.0, &rows), serde_json::to_string(&predictor.finish().warnings)?))
+            Ok((rows.arrays(&frame.0), serde_json::to_string(&predictor.finish().warnings)?))
         })?;
-        Ok((results.into_arrays(py), warnings))
+        Ok((into_numpy(py, results), warnings))
     }
 }

@@ -152,6 +152,41 @@ impl Builder {
         }
     }
 
+    /// Adds the text of an earlier row again, which has so many bytes, without looking it up.
+    #[cfg(feature = "parquet")]
+    #[inline]
+    pub(crate) fn repeat_text(&mut self, row: usize, bytes: usize) {
+        if let Values::Categories { codes, .. } = &mut self.values {
+            codes.push(codes[row]);
+            self.text_bytes += bytes;
+        }
+    }
+
+    /// Adds the cells of `later`, as pushing each would.
+    pub(crate) fn append(&mut self, mut later: Self) {
+        let Some(kind) = later.kind else { return self.pad(self.len() + later.len()) };
+        self.widen(kind);
+        if later.kind != self.kind {
+            later = Self::converting(&later.values, self.kind);
+        }
+        (self.mixed, self.text_bytes) =
+            (self.mixed || later.mixed, self.text_bytes + later.text_bytes);
+        match (&mut self.values, later.finish(Declared::Nothing).values) {
+            (Values::Numbers(cells), Values::Numbers(more)) => cells.extend(more),
+            (Values::Categories { codes, .. }, Values::Categories { levels, codes: more }) => {
+                let place = |level| {
+                    let next = self.codes.len() as u32;
+                    *self.codes.entry(level).or_insert(next)
+                };
+                let places = Vec::from_iter(levels.into_iter().map(place));
+                codes.extend(
+                    more.iter().map(|&code| *places.get(code as usize).unwrap_or(&Levels::MISSING)),
+                );
+            }
+            (_, more) => (0..more.len()).for_each(|row| self.push(more.get(row))),
+        }
+    }
+
     /// Adds a number in plain notation. Whole numbers stay exact: as text, if they are too long.
     pub(crate) fn push_number(&mut self, text: &str) {
         match plain_number(text) {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
-    Decimal, Table,
+    Decimal, Table, Values,
     column::Column,
     fold,
     number::{Content, INEXACT, parse},
@@ -58,13 +58,22 @@ impl Table {
         self.borrow_levels(column).into_owned()
     }
 
-    /// A column as categories that are already `known`, such as a model's: the names are those,
-    /// followed by the ones that are new.
+    /// Columns as categories that are already known, such as a model's: the names of each are those
+    /// given with it, followed by the ones that are new.
     ///
     /// A cell matches by its spelling, else by its value as a number. So, unlike with
     /// [`levels`](Self::levels), the level of a cell does not depend on the cells around it, nor on
     /// the batch or the format that it came in.
-    pub fn levels_among(&self, column: usize, known: &[String]) -> Levels {
+    pub fn levels_among(&self, columns: &[(usize, &[String])]) -> Vec<Levels> {
+        let found = self.gather(&Vec::from_iter(columns.iter().map(|&(column, _)| column)));
+        found
+            .into_par_iter()
+            .zip(columns)
+            .map(|(found, (_, known))| self.among(found, known))
+            .collect()
+    }
+
+    fn among(&self, found: Levels, known: &[String]) -> Levels {
         let value = |name: &str, decimal| {
             parse(name, decimal)
                 .filter(|(x, _)| x.abs() < INEXACT)
@@ -77,7 +86,6 @@ impl Table {
             .filter_map(|(name, code)| Some((value(name, Decimal::Point)?, code)))
             .collect();
 
-        let found = self.gather(&[column]).remove(0);
         let mut names = known.to_vec();
         let place = |name: String| {
             let number = || by_value.get(&value(&name, self.decimal())?);
@@ -126,6 +134,9 @@ impl Table {
 
     /// One pass over the text serves all the columns, and a spelling is folded once a block.
     fn gather(&self, columns: &[usize]) -> Vec<Levels> {
+        if columns.is_empty() {
+            return Vec::new();
+        }
         let blocks = self.blocks();
         let found: Vec<Vec<Spellings>> =
             blocks.par_iter().map(|block| spellings(block, columns)).collect();
@@ -154,8 +165,15 @@ fn spellings<'a>(block: &Block<'a>, columns: &[usize]) -> Vec<Spellings<'a>> {
         Body::Text(rows) => rows,
         Body::Typed(typed) => {
             let of_column = |&position: &usize| {
+                let values = typed.values(position);
+                if let Values::Categories { codes, .. } = values {
+                    let mut coder = Coder::new();
+                    let code = |row: usize| coder.code(codes[row], || values.get(row).text());
+                    let codes = block.rows.clone().map(code).collect();
+                    return (coder.firsts, codes);
+                }
                 let mut coder = Coder::new();
-                let texts = block.rows.clone().map(|row| typed.values(position).get(row).text());
+                let texts = block.rows.clone().map(|row| values.get(row).text());
                 let codes = texts.map(|text| coder.code(text.clone(), || text)).collect();
                 (coder.firsts, codes)
             };

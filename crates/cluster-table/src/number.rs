@@ -208,6 +208,13 @@ impl Marks {
         !self.numbers.is_empty() && self.numbers.contains(&value)
     }
 
+    /// Whether a cell opens with a letter that no number and no mark does, which spares reading it.
+    #[inline]
+    pub(crate) fn is_surely_text(&self, cell: &[u8]) -> bool {
+        let opens = |first: &u8| first.is_ascii_alphabetic() && !b"iInN".contains(first);
+        self.is_standard() && cell.first().is_some_and(opens)
+    }
+
     /// What a trimmed cell holds.
     pub(crate) fn read(&self, text: &str, decimal: Decimal) -> Content {
         if self.has_word(text) {

@@ -49,6 +49,10 @@ impl Origin {
         if bytes as u64 > self.budget { Err(self.over_budget()) } else { Ok(()) }
     }
 
+    pub(crate) fn with_budget(&self, budget: u64) -> Self {
+        Self { budget, ..self.clone() }
+    }
+
     pub(crate) fn over_budget(&self) -> Error {
         Error::OverBudget { file: self.file.clone(), budget: self.budget }
     }
@@ -111,7 +115,7 @@ impl Part {
             Body::Typed(typed) => Body::Typed(typed.select(rows)),
         };
         // What was affordable once stays so.
-        let origin = Origin { budget: u64::MAX, ..self.origin.clone() };
+        let origin = self.origin.with_budget(u64::MAX);
         Self { origin, positions: self.positions.clone(), body }
     }
 

@@ -130,9 +130,13 @@ impl Typed {
                 return refuse(format!("has the code {code}, but only {} levels", levels.len()));
             }
             let is_long = |&row: &usize| matches!(values.get(row), Datum::Text(text) if text.len() > MAX_CELL_BYTES);
-            if matches!(values, Values::Text(_) | Values::Categories { .. })
-                && let Some(row) = (0..rows).find(is_long)
-            {
+            let may_be_long = match values {
+                Values::Categories { levels, .. } => {
+                    levels.iter().any(|level| level.len() > MAX_CELL_BYTES)
+                }
+                other => matches!(other, Values::Text(_)),
+            };
+            if may_be_long && let Some(row) = (0..rows).find(is_long) {
                 return Err(Error::CellTooLong { file, line: self.line(row) });
             }
         }
@@ -144,11 +148,12 @@ fn column(stored: &Arc<Values>, declared: Declared, origin: &Origin) -> Column {
     if let Values::Numbers(cells) = &**stored
         && origin.marks.is_standard()
     {
-        let tally = Tally {
-            missing: cells.iter().filter(|x| x.is_nan()).count(),
-            first_infinite: cells.iter().position(|x| x.is_infinite()),
-            ..Tally::default()
-        };
+        let mut tally = Tally::default();
+        // One quick pass clears most columns.
+        if !cells.iter().fold(true, |all, x| all & x.is_finite()) {
+            tally.missing = cells.iter().filter(|x| x.is_nan()).count();
+            tally.first_infinite = cells.iter().position(|x| x.is_infinite());
+        }
         return Column { values: Floats::Shared(stored.clone()), tally, declared };
     }
 

@@ -143,7 +143,8 @@ impl Model {
         let absent =
             || Error::data(table, format!("the model needs the column {by:?}; add or rename it"));
         let known: Vec<String> = self.fits.iter().filter_map(|fit| fit.cohort.clone()).collect();
-        let cohorts = recode(table, table.column_named(by).ok_or_else(absent)?, &known);
+        let cohorts =
+            recode(table, &[(table.column_named(by).ok_or_else(absent)?, &known)]).remove(0);
         for (index, members) in crate::cohorts::members(&cohorts).into_iter().enumerate() {
             if !members.is_empty() {
                 rows.add(predict(index, &table.select_rows(&members))?, Some(&members));

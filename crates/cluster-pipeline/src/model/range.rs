@@ -1,5 +1,6 @@
 //! What a column held in training, and whether new values still look like that.
 
+use cluster_core::kernel::vectorize;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -42,7 +43,7 @@ impl Range {
     #[inline]
     pub(crate) fn is_far(&self, value: f64) -> bool {
         let reach = self.max / 2.0 - self.min / 2.0;
-        value > self.max + reach || value < self.min - reach
+        (value > self.max + reach) | (value < self.min - reach)
     }
 }
 
@@ -99,10 +100,23 @@ impl Sizes {
         self.seen += 1;
     }
 
+    /// Adds values of which none is 0 or NaN, and looks only at those that are kept.
+    fn add_all(&mut self, mut values: &[f64]) {
+        while !values.is_empty() {
+            let passed =
+                (self.seen.next_multiple_of(1 << self.thinnings) - self.seen).min(values.len() - 1);
+            self.seen += passed;
+            self.add(values[passed]);
+            values = &values[passed + 1..];
+        }
+    }
+
     fn percentiles<const N: usize>(&self, percents: [usize; N]) -> [f64; N] {
-        let mut sorted = self.kept.clone();
-        sorted.sort_unstable_by(f64::total_cmp);
-        percents.map(|percent| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(0.0))
+        let mut sizes = self.kept.clone();
+        percents.map(|percent| match sizes.len() {
+            0 => 0.0,
+            count => *sizes.select_nth_unstable_by(count * percent / 100, f64::total_cmp).1,
+        })
     }
 }
 
@@ -117,11 +131,30 @@ pub(crate) struct Drift {
 
 impl Drift {
     pub(crate) fn add(&mut self, training: &Range, values: &[f64]) {
-        for &value in values.iter().filter(|value| !value.is_nan()) {
-            self.values += 1;
-            self.outside += usize::from(value < training.min || value > training.max);
-            self.far += usize::from(training.is_far(value));
-            self.sizes.add(value);
+        for values in values.chunks(1024) {
+            let [present, outside, far, sized] = vectorize(
+                #[inline(always)]
+                || {
+                    let mut counts = [0; 4];
+                    for &value in values {
+                        counts[0] += usize::from(!value.is_nan());
+                        counts[1] += usize::from((value < training.min) | (value > training.max));
+                        counts[2] += usize::from(training.is_far(value));
+                        counts[3] += usize::from(value.abs() > 0.0);
+                    }
+                    counts
+                },
+            );
+            (self.values, self.outside, self.far) =
+                (self.values + present, self.outside + outside, self.far + far);
+            if sized == values.len() {
+                self.sizes.add_all(values);
+            } else {
+                values
+                    .iter()
+                    .filter(|value| !value.is_nan())
+                    .for_each(|&value| self.sizes.add(value));
+            }
         }
     }
 

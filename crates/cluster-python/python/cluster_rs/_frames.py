@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -191,16 +192,28 @@ def typed_columns(frame: Any) -> list[Column]:
 def with_columns(frame: Any, added: Sequence[tuple[str, NDArray[Any], list[str] | None]]) -> Any:
     """A frame of the same library with more columns. NaN and a code of -1 are missing cells."""
     if _is(frame, "pandas", "DataFrame"):
-        return frame.assign(**{name: _pandas_cells(cells, names) for name, cells, names in added})
+        pandas = sys.modules["pandas"]
+        columns = {name: _pandas_cells(cells, names) for name, cells, names in added}
+        if frame.columns.nlevels > 1:
+            return frame.assign(**columns)
+        # Three times as quick as `assign` on a small frame.
+        joined = pandas.concat([frame, pandas.DataFrame(columns, frame.index, copy=False)], axis=1)
+        joined.attrs, joined.columns.name = frame.attrs, frame.columns.name
+        return joined
     return frame.with_columns(
         [_polars_cells(cells, names).alias(name) for name, cells, names in added]
     )
 
 
+@lru_cache(maxsize=32)
+def _categories(names: tuple[str, ...]) -> Any:
+    return sys.modules["pandas"].CategoricalDtype(list(names))
+
+
 def _pandas_cells(cells: NDArray[Any], names: list[str] | None) -> Any:
     pandas = sys.modules["pandas"]
     if names is not None:
-        return pandas.Categorical.from_codes(cells, names)
+        return pandas.Categorical.from_codes(cells, dtype=_categories(tuple(names)))
     return cells if cells.dtype.kind == "f" else pandas.arrays.IntegerArray(cells, cells < 0)
 
 

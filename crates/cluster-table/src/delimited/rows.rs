@@ -158,9 +158,14 @@ impl Rows {
                             let field =
                                 fields.next().or_else(|| self.is_bare(row).then(Field::default));
                             let field = field.filter(|field| field.raw.len() <= MAX_CELL_BYTES);
-                            let text = field.ok_or(Fault(row))?.text();
-                            tally.empty += usize::from(text.is_empty());
-                            tally.record(offset, origin.read(&text))
+                            let field = field.ok_or(Fault(row))?;
+                            if origin.marks.is_surely_text(field.raw) {
+                                tally.record(offset, Content::Text)
+                            } else {
+                                let text = field.text();
+                                tally.empty += usize::from(text.is_empty());
+                                tally.record(offset, origin.read(&text))
+                            }
                         }
                     };
                 }

@@ -1,16 +1,12 @@
 //! From JSON text to the members of its objects.
 
-use std::{borrow::Cow, fmt, iter::Peekable, vec};
+use std::{borrow::Cow, fmt};
 
-use rayon::prelude::*;
 use serde::{
     Deserialize, Deserializer,
     de::{Error, MapAccess, Visitor},
 };
-use serde_json::{
-    de::{Read, SliceRead, StrRead},
-    value::RawValue,
-};
+use serde_json::{de::Read, value::RawValue};
 
 use crate::{builder::plain_number, values::Datum};
 
@@ -36,55 +32,8 @@ pub(super) fn mend_nans(text: &mut [u8]) {
     }
 }
 
-/// An object and the length of its text.
-type Parsed<'a> = (Object<'a>, usize);
-
-/// The objects of a text. Those that start a line and end on it are parsed ahead, in parallel.
-pub(super) struct Objects<'a> {
-    text: &'a [u8],
-    /// By offset.
-    ready: Peekable<vec::IntoIter<(usize, Parsed<'a>)>>,
-    /// The offset up to which lines have been tried.
-    tried: usize,
-}
-
-impl<'a> Objects<'a> {
-    pub(super) fn new(text: &'a [u8]) -> Self {
-        Self { text, ready: Vec::new().into_iter().peekable(), tried: 0 }
-    }
-
-    /// The object that starts at this offset. Offsets must rise.
-    pub(super) fn at(&mut self, offset: usize) -> serde_json::Result<Parsed<'a>> {
-        if offset >= self.tried {
-            self.parse_ahead(offset);
-        }
-        while let Some((start, parsed)) = self.ready.next_if(|&(start, _)| start <= offset) {
-            if start == offset {
-                return Ok(parsed);
-            }
-        }
-        parse(SliceRead::new(&self.text[offset..]))
-    }
-
-    fn parse_ahead(&mut self, from: usize) {
-        const AHEAD: usize = 1 << 19;
-        self.tried = self.text.len().min(from + AHEAD);
-        let (text, mut start) = (self.text, from);
-        let ends = memchr::memchr_iter(b'\n', &text[from..self.tried]).map(|end| from + end + 1);
-        let lines = Vec::from_iter(ends.map(|end| std::mem::replace(&mut start, end)..end));
-        let ready = lines.into_par_iter().with_min_len(64).filter_map(|line| {
-            // Checked once here, which spares the parser a check of each value.
-            let own = str::from_utf8(&text[line.clone()]).ok()?.trim_ascii_start();
-            Some((
-                line.end - own.len(),
-                own.starts_with('{').then(|| parse(StrRead::new(own)).ok())??,
-            ))
-        });
-        self.ready = ready.collect::<Vec<_>>().into_iter().peekable();
-    }
-}
-
-fn parse<'a>(text: impl Read<'a>) -> serde_json::Result<Parsed<'a>> {
+/// The object at the start of a text, and its length.
+pub(super) fn parse<'a>(text: impl Read<'a>) -> serde_json::Result<(Object<'a>, usize)> {
     let mut objects = serde_json::Deserializer::new(text).into_iter();
     let object = objects.next().unwrap_or_else(|| Err(Error::custom("there is no object")))?;
     Ok((object, objects.byte_offset()))

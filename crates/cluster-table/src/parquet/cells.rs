@@ -208,6 +208,20 @@ impl Cursor {
                 }
                 fetched => run.spread(fetched, |&x, b| b.push(Datum::Number(x))),
             },
+            ByteArrayColumnReader(r) if matches!(meaning, Meaning::Plain(Kind::Text)) => {
+                // Values from a dictionary share its bytes, so most are known by where those are.
+                let mut seen = [None; 256];
+                run.read(r, |x, b| {
+                    let place = (x.data().as_ptr().addr(), x.len());
+                    match &mut seen[place.0 / 4 % 256] {
+                        Some((known, row)) if *known == place => b.repeat_text(*row, x.len()),
+                        slot => {
+                            *slot = Some((place, b.len()));
+                            meaning.push_bytes(x.data(), b, declared);
+                        }
+                    }
+                })
+            }
             ByteArrayColumnReader(r) => {
                 run.read(r, |x, b| meaning.push_bytes(x.data(), b, declared))
             }
@@ -243,7 +257,7 @@ impl Run<'_> {
         &self,
         reader: &mut ColumnReaderImpl<T>,
     ) -> Result<(Vec<i16>, Vec<T::T>)> {
-        let (mut present, mut values) = (Vec::new(), Vec::new());
+        let (mut present, mut values) = (Vec::new(), Vec::with_capacity(self.rows));
         if reader
             .read_records(self.rows, self.optional.then_some(&mut present), None, &mut values)?
             .0

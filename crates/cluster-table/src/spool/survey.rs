@@ -58,7 +58,7 @@ impl Survey {
             return vec![f64::NAN; batch.rows()].into();
         }
         let Levels { names, codes } = match self.has_text {
-            true => batch.levels_among(column, &self.levels),
+            true => batch.levels_among(&[(column, &self.levels)]).remove(0),
             false => among(batch.levels(column), &self.levels),
         };
         self.levels = names;

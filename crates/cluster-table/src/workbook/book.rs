@@ -36,6 +36,7 @@ pub(super) struct Book<'a> {
     sheets: Sheets<Cursor<&'a [u8]>>,
     /// For each sheet of an OpenDocument file, where the library does not report them.
     merged: Vec<Vec<Dimensions>>,
+    may_merge: bool,
     origin: &'a Origin,
 }
 
@@ -44,11 +45,12 @@ impl<'a> Book<'a> {
         let container =
             contain(|| extent::check(bytes, origin)).map_err(|cause| damaged(origin, cause))??;
         let file = Cursor::new(bytes);
-        let mut merged = Vec::new();
+        let (mut merged, may_merge) =
+            (Vec::new(), !matches!(container, Container::Xlsx { merges: false }));
         let sheets = attempt(origin, || {
             Ok(match container {
                 Container::Xls => Sheets::Xls(Xls::new(file)?),
-                Container::Xlsx => Sheets::Xlsx(Xlsx::new(file)?),
+                Container::Xlsx { .. } => Sheets::Xlsx(Xlsx::new(file)?),
                 Container::Xlsb => Sheets::Xlsb(Xlsb::new(file)?),
                 Container::Ods(spans) => {
                     merged = spans;
@@ -56,7 +58,7 @@ impl<'a> Book<'a> {
                 }
             })
         })?;
-        Ok(Self { sheets, merged, origin })
+        Ok(Self { sheets, merged, may_merge, origin })
     }
 
     pub(super) fn tabs(&self) -> Vec<calamine::Sheet> {
@@ -107,6 +109,7 @@ impl<'a> Book<'a> {
         let position = self.sheets.sheet_names().iter().position(|other| other == name);
         attempt(self.origin, || {
             Ok(match &mut self.sheets {
+                _ if !self.may_merge => Vec::new(),
                 Sheets::Xls(book) => book.merge_cells_by_sheet_name(name)?,
                 Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name)?,
                 Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name)?,

@@ -3,7 +3,7 @@
 //! The library unpacks whatever it is given, and lays out every sheet of an `.xls` or `.ods` file as
 //! a full grid. A small file can ask for any amount of memory either way.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Write};
 
 use calamine::{Data, Dimensions};
 use quick_xml::events::{BytesStart, Event};
@@ -14,7 +14,10 @@ use crate::{Error, part::Origin};
 
 pub(super) enum Container {
     Xls,
-    Xlsx,
+    /// With whether any sheet has merged cells, since finding them takes a second pass over it.
+    Xlsx {
+        merges: bool,
+    },
     Xlsb,
     /// With the merged cells of each sheet.
     Ods(Vec<Vec<Dimensions>>),
@@ -35,13 +38,13 @@ pub(super) fn check(bytes: &[u8], origin: &Origin) -> Result<Container, Error> {
         let fault = "this is a zip archive and not a workbook; unpack it first";
         return Err(origin.malformed(None, fault));
     }
-    let mut total = 0usize;
+    let (mut total, mut watch) = (0usize, MergeWatch::default());
     for index in 0..archive.len() {
         let mut member = archive.by_index(index).map_err(broken)?;
         let stated = member.size();
         total = total.saturating_add(stated.try_into().unwrap_or(usize::MAX));
         origin.afford(total)?;
-        let found = io::copy(&mut member.by_ref().take(stated + 1), &mut io::sink());
+        let found = io::copy(&mut member.by_ref().take(stated + 1), &mut watch);
         if found.map_err(|cause| damaged(origin, cause))? > stated {
             return Err(damaged(origin, "a part is larger than it states"));
         }
@@ -50,7 +53,29 @@ pub(super) fn check(bytes: &[u8], origin: &Origin) -> Result<Container, Error> {
         return check_ods(archive.by_name("content.xml").map_err(broken)?, origin)
             .map(Container::Ods);
     }
-    Ok(if xlsb { Container::Xlsb } else { Container::Xlsx })
+    Ok(if xlsb { Container::Xlsb } else { Container::Xlsx { merges: watch.found } })
+}
+
+/// Looks for the tag of a merged cell in all that is written to it.
+#[derive(Default)]
+struct MergeWatch {
+    /// The last bytes, where the tag may have begun, and then the new ones.
+    window: Vec<u8>,
+    found: bool,
+}
+
+impl Write for MergeWatch {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const TAG: &[u8] = b"mergeCell";
+        self.window.drain(..self.window.len().saturating_sub(TAG.len()));
+        self.window.extend_from_slice(bytes);
+        self.found |= memchr::memmem::find(&self.window, TAG).is_some();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Adds up the grids that repeated rows and cells unfold to.

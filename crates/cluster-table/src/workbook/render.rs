@@ -65,6 +65,9 @@ fn error_of(cell: &Cell) -> Option<String> {
 /// One that is merged sideways is a title or the name of a group, and stays in its first column.
 fn fill_merged(sheet: &mut Sheet, merged: &[Dimensions], origin: &Origin) -> Result<(), Error> {
     let place = |cell: &Cell| (cell.row, cell.column);
+    if merged.is_empty() && sheet.is_sorted_by(|a, b| place(a) < place(b)) {
+        return Ok(());
+    }
     sheet.sort_by_key(place);
     let rows: Vec<u32> = sheet.chunk_by(|a, b| a.row == b.row).map(|row| row[0].row).collect();
     let (mut copies, mut bytes) = (Vec::new(), 0);
@@ -139,11 +142,10 @@ fn spell(value: &Data, decimal: Decimal, out: &mut String) {
     match value {
         Data::Float(x) => {
             let mut buffer = zmij::Buffer::new();
-            out.extend(
-                shortest(&mut buffer, *x)
-                    .chars()
-                    .map(|c| if c == '.' { decimal.mark() } else { c }),
-            );
+            match shortest(&mut buffer, *x) {
+                digits if decimal == Decimal::Point => out.push_str(digits),
+                digits => out.push_str(&digits.replace('.', ",")),
+            }
         }
         Data::String(text) if text.contains([';', '"', '\n', '\r']) => {
             out.extend(["\"", &text.replace('"', "\"\""), "\""]);

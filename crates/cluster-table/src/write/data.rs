@@ -8,6 +8,7 @@ use crate::{
     column::Column,
     number::{Content, INEXACT},
     part::{Body, Origin},
+    table::Block,
     values::Datum,
 };
 
@@ -22,19 +23,20 @@ pub(super) enum Typing {
     ByCell,
 }
 
-/// Calls `visit` with each cell's row, its place among `slots` and its value, row by row.
+/// Calls `visit` with the row, the place among `slots` and the value of each cell of the `blocks`.
 pub(super) fn for_each(
     table: &Table,
+    blocks: &[Block],
     slots: &[&Slot],
     typing: Typing,
     mut visit: impl FnMut(usize, usize, Datum) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut new = Cell::new(Decimal::Point);
     let keeps_any = slots.iter().any(|slot| matches!(slot, Slot::Kept { .. }));
-    for block in table.blocks() {
+    for block in blocks {
         let (part, origin) = (block.part, &block.part.origin);
         let mut cells = part.row(block.rows.start);
-        for local_row in block.rows {
+        for local_row in block.rows.clone() {
             let row = block.offset + local_row;
             if keeps_any {
                 cells.seek(local_row);
@@ -55,7 +57,10 @@ pub(super) fn for_each(
                 }
                 let (values, text) = (&table.columns[column], cells.field(column).text());
                 let value = values.values[row];
-                let is_missing = value.is_nan() && matches!(origin.read(&text), Content::Missing);
+                // Only a fill, or a column of numbers, treats a missing mark as anything but its text.
+                let is_missing = value.is_nan()
+                    && (fill.is_some() || !values.is_text())
+                    && matches!(origin.read(&text), Content::Missing);
                 let filled =
                     fill.filter(|_| is_missing).map(|fill| fill(row)).filter(|x| !x.is_nan());
                 let datum = match (filled, &part.body) {
@@ -109,6 +114,9 @@ pub(super) fn fractions<'a>(table: &'a Table, slot: &Slot) -> Option<&'a [f64]> 
 
 impl Cell {
     fn datum(&self) -> Datum<'_> {
+        if let Some(number) = self.unspelled {
+            return number;
+        }
         let text = Datum::Text(&self.content);
         match (self.has_text, self.has_number) {
             (true, _) => text,

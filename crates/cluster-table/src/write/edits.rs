@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::{Decimal, Table, fold, names::first_free, number::shortest};
+use crate::{Decimal, Table, fold, names::first_free, number::shortest, values::Datum};
 
 /// A column to write that the table does not have.
 pub struct NewColumn<'a> {
@@ -35,32 +35,70 @@ pub struct Cell {
     pub(super) decimal: Decimal,
     pub(super) has_text: bool,
     pub(super) has_number: bool,
+    /// A number that is all of the cell so far. A typed file has no use for its digits.
+    pub(super) unspelled: Option<Datum<'static>>,
 }
 
 impl Cell {
     pub(super) fn new(decimal: Decimal) -> Self {
-        Self { content: String::new(), decimal, has_text: false, has_number: false }
+        Self {
+            content: String::new(),
+            decimal,
+            has_text: false,
+            has_number: false,
+            unspelled: None,
+        }
     }
 
     pub(super) fn clear(&mut self) {
         self.content.clear();
-        (self.has_text, self.has_number) = (false, false);
+        (self.has_text, self.has_number, self.unspelled) = (false, false, None);
     }
 
     /// Appends text. Quoting is taken care of. In a typed file even `""` makes the column text.
     pub fn text(&mut self, s: &str) {
+        self.spell();
         self.content.push_str(s);
         self.has_text = true;
     }
 
     /// Appends a whole number.
     pub fn integer(&mut self, n: usize) {
-        self.content.push_str(itoa::Buffer::new().format(n));
+        match i64::try_from(n) {
+            Ok(n) if self.is_untouched() => self.unspelled = Some(Datum::Integer(n)),
+            _ => {
+                self.spell();
+                self.content.push_str(itoa::Buffer::new().format(n));
+            }
+        }
     }
 
     /// Appends the shortest number that reads back as `x`, with the table's decimal mark. NaN
     /// appends nothing.
     pub fn number(&mut self, x: f64) {
+        if x.is_finite() && self.is_untouched() {
+            self.unspelled = Some(Datum::Number(x));
+        } else {
+            self.spell();
+            self.spell_number(x);
+        }
+    }
+
+    fn is_untouched(&self) -> bool {
+        self.unspelled.is_none() && self.content.is_empty() && !self.has_text && !self.has_number
+    }
+
+    /// Puts all of the cell in `content`.
+    #[inline]
+    pub(super) fn spell(&mut self) {
+        match self.unspelled.take() {
+            Some(Datum::Number(x)) => self.spell_number(x),
+            Some(whole) => whole.spell(&mut self.content),
+            None => {}
+        }
+    }
+
+    fn spell_number(&mut self, x: f64) {
         self.has_number = true;
         if x.is_nan() {
             return;

@@ -125,17 +125,23 @@ fn build(table: &Table, slots: &[Slot], kinds: &[Option<Kind>]) -> Result<Vec<Bu
         builder
     };
     let mut builders: Vec<Builder> = slots.par_iter().zip(kinds).map(of_fractions).collect();
-    // Each thread walks the rows once, for its share of the other columns.
+    // The other columns take a walk over the rows, a block at a time.
     let mut others =
         Vec::from_iter(builders.iter_mut().zip(slots).filter(|(own, _)| own.len() == 0));
-    let share = others.len().div_ceil(rayon::current_num_threads()).max(1);
-    others.par_chunks_mut(share).try_for_each(|columns| {
-        let slots = Vec::from_iter(columns.iter().map(|&(_, slot)| slot));
-        data::for_each(table, &slots, Typing::ByColumn, |_, column, datum| {
-            columns[column].0.push(datum);
+    let (slots, kinds): (Vec<_>, Vec<_>) =
+        others.iter().map(|(own, slot)| (*slot, own.kind())).unzip();
+    let of_block = |block| {
+        let mut parts = Vec::from_iter(kinds.iter().map(|&kind| Builder::new(kind)));
+        data::for_each(table, block, &slots, Typing::ByColumn, |_, column, datum| {
+            parts[column].push(datum);
             Ok(())
-        })
-    })?;
+        })?;
+        Ok(parts)
+    };
+    let blocks = table.blocks();
+    for parts in blocks.par_chunks(1).map(of_block).collect::<Result<Vec<_>, Error>>()? {
+        others.iter_mut().zip(parts).for_each(|((own, _), part)| own.append(part));
+    }
     Ok(builders)
 }
 
@@ -229,6 +235,10 @@ fn write_rows<W: Write + Send>(
 
 fn encode(out: &mut ColumnWriter, values: &Values, rows: Range<usize>) -> Result<(), ParquetError> {
     match values {
+        Values::Numbers(cells) if !cells[rows.clone()].iter().any(|x| x.is_nan()) => {
+            let column = get_typed_column_writer_mut::<DoubleType>(out);
+            column.write_batch(&cells[rows.clone()], Some(&vec![1; rows.len()]), None).map(drop)
+        }
         Values::Numbers(cells) => {
             put::<DoubleType>(out, cells[rows].iter().map(|&x| (!x.is_nan()).then_some(x)))
         }

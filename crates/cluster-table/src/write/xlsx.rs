@@ -87,6 +87,7 @@ impl Sink for Xlsx {
             let sheet = self.book.worksheet_from_index(0)?;
             Ok(data::for_each(
                 table,
+                &table.blocks(),
                 &Vec::from_iter(slots),
                 Typing::ByCell,
                 |row, column, datum| {

@@ -117,7 +117,7 @@ fn what_comes_late_in_a_file_is_read_or_refused_but_never_misread() {
 #[test]
 fn a_known_level_is_found_whatever_else_the_batch_holds() {
     let known = ["01", "1.5", "North", "1"].map(String::from);
-    let codes = |text: &str| read(text).levels_among(1, &known).codes;
+    let codes = |text: &str| read(text).levels_among(&[(1, &known)]).remove(0).codes;
     assert_eq!(codes("n,kind\n1,01\n1,1\n1,1.50\n1,7\n"), [0, 3, 1, 4]);
     assert_eq!(codes("n;kind\n1;01\n1;NORTH\n1;1,50\n1;NA\n"), [0, 2, 1, Levels::MISSING]);
 }
