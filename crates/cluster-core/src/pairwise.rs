@@ -49,7 +49,13 @@ pub struct Walker<'a, T> {
     tile: Vec<Line<T>>,
 }
 
-impl<T: Float> Walker<'_, T> {
+impl<'a, T: Float> Walker<'a, T> {
+    /// For the strip of `anchors` with this index.
+    pub fn new(anchors: &'a Panels<T>, index: usize, measure: Measure) -> Self {
+        let (strip, tile) = (anchors.strip(index), vec![[T::zero(); STRIP]; TILE]);
+        Self { strip, measure, columns: anchors.columns(), tile }
+    }
+
     /// Measures the anchors against `others`, which lie one after another. `visit` gets the index
     /// of a tile's first other row, and one line of distances for each row of the tile.
     #[inline(always)]
@@ -71,9 +77,7 @@ pub fn map_anchors<T: Float, R: Send>(
 ) -> Vec<R> {
     let strips = (0..anchors.strips().len()).into_par_iter();
     let results = strips.flat_map_iter(|index| {
-        let (strip, tile) = (anchors.strip(index), vec![[T::zero(); STRIP]; TILE]);
-        let mut walker = Walker { strip, measure, columns: anchors.columns(), tile };
-        work(&mut walker).into_iter().take(strip.len)
+        work(&mut Walker::new(anchors, index, measure)).into_iter().take(anchors.strip(index).len)
     });
     results.collect()
 }
