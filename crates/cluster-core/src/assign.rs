@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use ndarray::Array2;
 pub use outcome::Outcome;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Float, Input, MAX_CLUSTERS, Numbering, Partition, Report, Result, checked_serde,
@@ -18,17 +17,16 @@ use crate::{
     saved::{Checked, in_range, require},
 };
 
-/// Centres as a model keeps them: in the coordinates and the order of the fit.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct Centers {
-    origin: Vec<f64>,
-    local: Vec<f64>,
-    /// The number that users see for each centre.
-    pub numbering: Numbering,
+checked_serde! {
+    /// Centres as a model keeps them: in the coordinates and the order of the fit.
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct Centers {
+        origin: Vec<f64>,
+        local: Vec<f64>,
+        /// The number that users see for each centre.
+        pub numbering: Numbering,
+    }
 }
-
-checked_serde!(Centers);
 
 impl Centers {
     fn check(&self) -> Checked {

@@ -33,7 +33,7 @@ impl<'a, T: Float> Input<'a, T> {
     /// Calls `observer` after every iteration, from any thread. It cancels the fit by returning
     /// [`ControlFlow::Break`].
     pub fn observe(self, observer: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
-        Self { observer: Observer(Some(observer)), ..self }
+        Self { observer: Observer::new(observer), ..self }
     }
 
     /// The same weights and observer, for a changed copy of the rows.
@@ -106,9 +106,14 @@ pub struct Progress {
 
 /// An optional callback for progress and cancellation. See [`Input::observe`].
 #[derive(Clone, Copy, Default)]
-pub struct Observer<'a>(pub(crate) Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>);
+pub struct Observer<'a>(Option<&'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)>);
 
-impl Observer<'_> {
+impl<'a> Observer<'a> {
+    /// Calls `observer` after every iteration. [`Observer::default`] calls nothing.
+    pub fn new(observer: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
+        Self(Some(observer))
+    }
+
     /// Lets the observer cancel a long stage before the first iteration. It hears of iteration 0.
     pub fn check(self) -> Result<()> {
         self.notify(Progress { iteration: 0, objective: 0.0 })

@@ -1,17 +1,4 @@
-//! What every clustering method in the `cluster` family shares.
-//!
-//! To *use* a method you need only the types at the top level: [`Input`] goes in, [`Fitted`] or an
-//! [`Error`] comes out, and a [`Scaler`] puts columns on one scale beforehand. `NaN` marks a
-//! missing cell everywhere.
-//!
-//! ```
-//! use cluster_core::{Scaler, Scaling, ndarray::array};
-//!
-//! let x = array![[1.0, 100.0], [2.0, f64::NAN], [3.0, 300.0]];
-//! let scaled = Scaler::fit(Scaling::MinMax, x.view())?.transform(x.view())?;
-//! assert_eq!(scaled.column(0), array![0.0, 0.5, 1.0]);
-//! # Ok::<(), cluster_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! The public modules are for *writing* a method: [`rows`] packs the data, [`engine`] iterates
 //! over it, [`kernel`] and [`pairwise`] measure distances, and [`assign`] labels rows.

@@ -33,7 +33,7 @@ impl Cholesky {
     }
 
     /// The logarithm of the matrix's determinant.
-    pub fn log_determinant(&self) -> f64 {
+    pub(crate) fn log_determinant(&self) -> f64 {
         2.0 * self.lower.diag().iter().map(|cell| cell.ln()).sum::<f64>()
     }
 }

@@ -2,7 +2,6 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Float, Input, Result, checked_serde,
@@ -13,29 +12,28 @@ use crate::{
     totals::Totals,
 };
 
-/// The distance `√((a − b)ᵀ Σ⁻¹ (a − b))` for a covariance `Σ`.
-///
-/// To cluster by it, [`whiten`](Self::whiten) the rows, fit any method, and
-/// [`unwhiten`](Self::unwhiten) the centres. It takes up to 2,000 columns and no missing cells,
-/// because whitening mixes the columns.
-///
-/// ```
-/// use cluster_core::{Mahalanobis, ndarray::array};
-///
-/// let metric = Mahalanobis::new(array![[4.0, 0.0], [0.0, 1.0]].view())?;
-/// assert_eq!(metric.distance(array![6.0, 4.0].view(), array![0.0, 0.0].view())?, 5.0);
-/// # Ok::<(), cluster_core::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct Mahalanobis {
-    /// Subtracted before whitening, so that a large offset costs no digits.
-    origin: Vec<f64>,
-    factor: Cholesky,
-    volume: f64,
+checked_serde! {
+    /// The distance `√((a − b)ᵀ Σ⁻¹ (a − b))` for a covariance `Σ`.
+    ///
+    /// To cluster by it, [`whiten`](Self::whiten) the rows, fit any method, and
+    /// [`unwhiten`](Self::unwhiten) the centres. It takes up to 2,000 columns and no missing cells,
+    /// because whitening mixes the columns.
+    ///
+    /// ```
+    /// use cluster_core::{Mahalanobis, ndarray::array};
+    ///
+    /// let metric = Mahalanobis::new(array![[4.0, 0.0], [0.0, 1.0]].view())?;
+    /// assert_eq!(metric.distance(array![6.0, 4.0].view(), array![0.0, 0.0].view())?, 5.0);
+    /// # Ok::<(), cluster_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct Mahalanobis {
+        /// Subtracted before whitening, so that a large offset costs no digits.
+        origin: Vec<f64>,
+        factor: Cholesky,
+        volume: f64,
+    }
 }
-
-checked_serde!(Mahalanobis);
 
 impl Mahalanobis {
     fn check(&self) -> Checked {

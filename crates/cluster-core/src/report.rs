@@ -102,6 +102,9 @@ impl fmt::Display for Warning {
                 "the clusters only restate column {column} (counting from 0); \
                  leave it out to see what the others show"
             ),
+            Self::EmptyRows(1) => {
+                write!(f, "1 row has no values, so its label says nothing; drop it")
+            }
             Self::EmptyRows(rows) => {
                 write!(f, "{rows} rows have no values, so their labels say nothing; drop them")
             }

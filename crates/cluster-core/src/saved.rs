@@ -16,26 +16,32 @@ pub fn in_range<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
     values.into_iter().all(|value| value.abs() <= 1e150)
 }
 
-/// Implements `Serialize` and `Deserialize` for a type that derives them with
-/// `#[serde(remote = "Self")]` and has a method `check(&self) -> Checked`.
+/// Defines a struct that derives `Serialize`, and whose `Deserialize` ends with its method
+/// `check(&self) -> Checked`.
+///
+/// The fields are read into a private twin. Serde's `remote = "Self"` would leave a public
+/// `deserialize` that skips the check.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! checked_serde {
-    ($type:ty) => {
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(
-                &self,
-                to: S,
-            ) -> std::result::Result<S::Ok, S::Error> {
-                <$type>::serialize(self, to)
-            }
-        }
+    (
+        $(#[$about:meta])*
+        pub struct $name:ident { $($(#[$of_field:meta])* $seen:vis $field:ident: $type:ty,)+ }
+    ) => {
+        #[derive(serde::Serialize)]
+        $(#[$about])*
+        pub struct $name { $($(#[$of_field])* $seen $field: $type,)+ }
 
-        impl<'de> serde::Deserialize<'de> for $type {
+        impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(
                 from: D,
             ) -> std::result::Result<Self, D::Error> {
-                let read = <$type>::deserialize(from)?;
+                #[derive(serde::Deserialize)]
+                #[serde(deny_unknown_fields, expecting = "an object")]
+                struct Unchecked { $($(#[$of_field])* $field: $type,)+ }
+
+                let Unchecked { $($field),+ } = serde::Deserialize::deserialize(from)?;
+                let read = Self { $($field),+ };
                 read.check().map_err(serde::de::Error::custom)?;
                 Ok(read)
             }

@@ -74,7 +74,7 @@ impl Totals {
 
     /// Clusters by columns: the weight of the missing cells.
     #[inline(always)]
-    pub fn absent_mut(&mut self) -> &mut [f64] {
+    pub(crate) fn absent_mut(&mut self) -> &mut [f64] {
         if self.absent.is_empty() {
             self.absent = vec![0.0; self.sums.len()];
         }

@@ -1,25 +1,7 @@
-//! Fuzzy clustering: each row belongs to every cluster, more so to the nearer ones.
+#![doc = include_str!("../README.md")]
 //!
-//! | data | method |
-//! |---|---|
-//! | numbers, with or without missing cells | [`FuzzyCMeans`] |
-//! | intervals | [`Ifcm`] |
-//! | numbers with missing cells, filled from similar rows | [`DiWifcm`] |
-//! | numbers and categories, with or without missing cells | [`Wfkp`], [`Fkp`], [`KPrototypes`] |
-//!
-//! ```
-//! use cluster_fuzzy::{FuzzyCMeans, ndarray::array};
-//!
-//! let x = array![[0.0, 0.1], [0.2, 0.0], [0.1, f64::NAN], [5.0, 5.1], [5.2, 4.9]];
-//! let fit = FuzzyCMeans::new(2).fit(x.view())?;
-//! assert_eq!(fit.partition.labels(), [0, 0, 0, 1, 1]);
-//!
-//! let half_way = fit.model.memberships(array![[2.6, 2.5]].view())?;
-//! assert!((half_way[[0, 0]] - 0.5).abs() < 0.01);
-//! # Ok::<(), cluster_fuzzy::Error>(())
-//! ```
-//!
-//! The input is never scaled. Where columns have different units, apply a [`Scaler`] first.
+//! The input is never scaled. Where columns have different units, apply a [`Scaler`] first. For
+//! long or tilted groups, [`KMeans::learn_metric`] gives a [`Mahalanobis`] distance to whiten them with.
 
 mod diwifcm;
 mod fcm;
@@ -28,11 +10,11 @@ mod membership;
 mod prototypes;
 
 pub use cluster_core::{
-    Error, Fitted, Float, Input, Intervals, MISSING_LEVEL, Mixed, MixedInput, Partition, Progress,
-    Report, Result, RowReader, Scaler, Scaling, Stream, Streamed, Warning, mixed::Mismatch,
-    ndarray,
+    Error, Fitted, Float, Input, Intervals, MISSING_LEVEL, Mahalanobis, Mixed, MixedInput,
+    Observer, Partition, Progress, Report, Result, RowReader, Scaler, Scaling, Stream, Streamed,
+    Warning, mixed::Mismatch, ndarray, remote::Workers,
 };
-pub use cluster_kmeans::Start;
+pub use cluster_kmeans::{KMeans, Start};
 pub use diwifcm::{DiWifcm, DiWifcmModel, Middle, NeighborIntervals, Neighbors, density_weights};
 pub use fcm::{FuzzyCMeans, FuzzyModel, Ifcm, Stopping, Strategy};
 pub use fuzziness::Fuzziness;

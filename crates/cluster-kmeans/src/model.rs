@@ -58,7 +58,8 @@ impl KMeansModel {
     }
 
     /// The objective over any rows.
-    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+    pub fn objective<'a, T: Float>(&self, input: impl Into<Input<'a, T>>) -> Result<f64> {
+        let input = input.into();
         input.check()?;
         Ok(self.assign(&input, None)?.objective())
     }

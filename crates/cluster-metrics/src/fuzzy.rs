@@ -37,6 +37,12 @@ pub fn xie_beni<T: Float>(
     DataError::check_shape("centres, one for each cluster", memberships.ncols(), centers.nrows())?;
     DataError::check_shape("columns in the centres", x.ncols(), centers.ncols())?;
     DataError::check_setting(fuzziness >= 1.0, "fuzziness", fuzziness, "1 or more")?;
+    if let Some(((center, column), value)) =
+        centers.indexed_iter().find(|(_, value)| !value.is_finite())
+    {
+        let value = format!("{value} in centre {center}, column {column} (counting from 0)");
+        DataError::check_setting(false, "a centre's value", value, "a finite number")?;
+    }
     let undefined = |reason| Error::Undefined { score: "the Xie-Beni index", reason };
     let centers: Vec<Vec<f64>> = centers.rows().into_iter().map(|center| center.to_vec()).collect();
     let compactness = mean_over_rows(memberships, |index, row| {

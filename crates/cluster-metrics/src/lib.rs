@@ -1,23 +1,4 @@
-//! Scores for clusterings.
-//!
-//! Every score that compares two labellings grows from one [`Contingency`] table. Only the grouping
-//! counts, not the names: any [`Label`] type will do, and the two sides need not share one.
-//!
-//! ```
-//! use cluster_metrics::{Contingency, adjusted_rand};
-//!
-//! let truth = ["cat", "cat", "cat", "dog", "dog", "dog"];
-//! let labels = [0, 0, 1, 1, 2, 2];
-//!
-//! // One score takes one call.
-//! assert!((adjusted_rand(&truth, &labels)? - 8.0 / 33.0).abs() < 1e-12);
-//!
-//! // For several, count the rows once.
-//! let table = Contingency::new(&truth, &labels)?;
-//! assert_eq!(table.rand(), 10.0 / 15.0);
-//! assert_eq!(table.misclassified()?, 2);
-//! # Ok::<(), cluster_metrics::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Internal scores ([`silhouette`], [`calinski_harabasz`], [`davies_bouldin`]) judge labels by the
 //! rows themselves, which may have missing cells (`NaN`). [`core_share`] and [`core_accuracy`] score
@@ -42,6 +23,7 @@ mod shorthand;
 mod silhouette;
 mod threeway;
 
+pub use cluster_core::{Error as CoreError, Float, MISSING_LEVEL, Mixed, mixed::Points, ndarray};
 pub use contingency::Contingency;
 pub use error::{Error, Result};
 pub use fuzzy::{

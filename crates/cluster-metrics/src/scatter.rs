@@ -62,12 +62,18 @@ pub fn davies_bouldin<'a, T: Float, L: Label>(
                 centers.row(a).into_iter().zip(centers.row(b)).map(|(a, b)| (a - b) * (a - b));
             let (_, apart) = partial_distance(squares.zip(shares.iter().copied()));
             let spread = radii[a] + radii[b];
-            (apart > ROUNDING * spread).then(|| worst.max(spread / apart))
+            match apart > ROUNDING * spread {
+                true => Ok(worst.max(spread / apart)),
+                false if (apart + spread).is_nan() => {
+                    Err("two clusters have no observed column in common")
+                }
+                false => Err("two clusters have the same centre"),
+            }
         })
     };
-    let ratios: Option<Vec<f64>> = (0..radii.len()).into_par_iter().map(worst_ratio).collect();
-    let reason = "two clusters have the same centre";
-    Ok(ratios.ok_or(Error::Undefined { score, reason })?.iter().sum::<f64>() / radii.len() as f64)
+    let ratios: Vec<_> = (0..radii.len()).into_par_iter().map(worst_ratio).collect();
+    let sum = ratios.into_iter().sum::<std::result::Result<f64, _>>();
+    Ok(sum.map_err(|reason| Error::Undefined { score, reason })? / radii.len() as f64)
 }
 
 /// Clusters as points. A categorical column becomes the frequencies of its levels times `√(γ / 2)`,

@@ -22,7 +22,8 @@ where
     B: Label + Clone,
 {
     DataError::check_shape("core flags, one for each row", labels.len(), core.len())?;
-    accuracy_on(truth, labels, (0..core.len()).filter(|&row| core[row]).collect())
+    let none = Error::Undefined { score: "the core's accuracy", reason: "no row is in a core" };
+    accuracy_on(truth, labels, (0..core.len()).filter(|&row| core[row]).collect(), none)
 }
 
 /// The [`accuracy`] of the `share` of rows with the highest confidence.
@@ -38,6 +39,10 @@ where
 {
     DataError::check_shape("confidences, one for each row", labels.len(), confidence.len())?;
     DataError::check_setting((0.0..=1.0).contains(&share), "the share", share, "from 0 to 1")?;
+    if let Some(row) = confidence.iter().position(|own| own.is_nan()) {
+        let value = format!("NaN in row {row} (counting from 0)");
+        DataError::check_setting(false, "a confidence", value, "a number")?;
+    }
     // Ties are scattered, since the first rows of a sorted table would all be of one class.
     let scattered = |row: usize| (row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let mut rows: Vec<usize> = (0..labels.len()).collect();
@@ -45,10 +50,14 @@ where
         confidence[b].total_cmp(&confidence[a]).then(scattered(a).cmp(&scattered(b)))
     });
     rows.truncate((share * labels.len() as f64).round() as usize);
-    accuracy_on(truth, labels, rows)
+    let none = Error::Undefined {
+        score: "the accuracy of the surest rows",
+        reason: "the share is under one row",
+    };
+    accuracy_on(truth, labels, rows, none)
 }
 
-fn accuracy_on<A, B>(truth: &[A], labels: &[B], rows: Vec<usize>) -> Result<f64>
+fn accuracy_on<A, B>(truth: &[A], labels: &[B], rows: Vec<usize>, if_none: Error) -> Result<f64>
 where
     A: Label + Clone,
     B: Label + Clone,
@@ -57,10 +66,7 @@ where
         return Err(Error::LengthsDiffer { truth: truth.len(), labels: labels.len() });
     }
     if rows.is_empty() {
-        return Err(Error::Undefined {
-            score: "the core's accuracy",
-            reason: "no row is in a core",
-        });
+        return Err(if_none);
     }
     let (truth, labels): (Vec<A>, Vec<B>) =
         rows.into_iter().map(|row| (truth[row].clone(), labels[row].clone())).unzip();

@@ -8,6 +8,11 @@ use ndarray::{Array1, Array2, Axis};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+/// Runs the example of the workspace's README.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
 /// Rows drawn from `k` Gaussian groups of unit variance, and the group of each. The groups' centres
 /// are Gaussian too, with standard deviation `spread`.
 pub fn blobs<T: Float>(

@@ -9,7 +9,7 @@ use cluster_core::{
     rows::{Block, Rows},
     saved::{Checked, require},
 };
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -17,16 +17,17 @@ use crate::{
     vote::{Ballots, Ensemble, votes_on},
 };
 
-/// The runs that [`ThreeWay`](crate::ThreeWay) made, and its rule for the core.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct ThreeWayModel {
-    pub(crate) ensemble: Ensemble,
-    /// The means, over all columns, of the training rows that each cluster won.
-    pub(crate) centers: Centers,
-    /// What a core row of each cluster must reach. A repair lowers it.
-    pub(crate) core: Vec<Standing>,
-    pub(crate) margins: bool,
+checked_serde! {
+    /// The runs that [`ThreeWay`](crate::ThreeWay) made, and its rule for the core.
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct ThreeWayModel {
+        pub(crate) ensemble: Ensemble,
+        /// The means, over all columns, of the training rows that each cluster won.
+        pub(crate) centers: Centers,
+        /// What a core row of each cluster must reach. A repair lowers it.
+        pub(crate) core: Vec<Standing>,
+        pub(crate) margins: bool,
+    }
 }
 
 /// How firmly a row is in its cluster. The order is by votes first, then by margin.
@@ -46,8 +47,6 @@ pub(crate) struct Judged<'a, T> {
     /// What has measured this row's strip.
     gauge: &'a Gauge<'a, T>,
 }
-
-checked_serde!(ThreeWayModel);
 
 impl ThreeWayModel {
     fn check(&self) -> Checked {
@@ -84,13 +83,14 @@ impl ThreeWayModel {
         })?)
     }
 
-    /// Each cluster's share of the votes on each row. A row on which all runs abstain is shared evenly.
+    /// Each cluster's share of the votes on each row. A row on which all runs abstain belongs wholly
+    /// to the nearest centre, as in [`predict`](Self::predict).
     pub fn vote_shares<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
-        let (mut votes, even) = (self.votes(x)?, 1.0 / self.ensemble.k as f64);
-        for mut row in votes.rows_mut() {
-            let cast = row.sum();
-            row.mapv_inplace(|votes| if cast > 0.0 { votes / cast } else { even });
-        }
+        let mut votes = self.votes(x)?;
+        let abstained = Vec::from_iter((0..x.nrows()).filter(|&row| votes.row(row).sum() == 0.0));
+        let nearest = self.centers.nearest(x.select(Axis(0), &abstained).view())?;
+        abstained.into_iter().zip(nearest).for_each(|cell| votes[cell] = 1.0);
+        votes.rows_mut().into_iter().for_each(|mut row| row /= row.sum());
         Ok(votes)
     }
 
@@ -100,7 +100,8 @@ impl ThreeWayModel {
     }
 
     /// The objective over any rows.
-    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+    pub fn objective<'a, T: Float>(&self, input: impl Into<Input<'a, T>>) -> Result<f64> {
+        let input = input.into();
         input.check()?;
         Ok(self.assign(&input, None)?.objective())
     }

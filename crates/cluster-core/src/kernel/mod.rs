@@ -96,6 +96,11 @@ pub(crate) fn mask_of(flags: &Line<u8>) -> u64 {
         }
         return mask;
     }
+    portable_mask_of(flags)
+}
+
+#[inline(always)]
+fn portable_mask_of(flags: &Line<u8>) -> u64 {
     let mut bytes = [0; 8];
     for (byte, &flags) in bytes.iter_mut().zip(flags.as_chunks().0) {
         // The product gathers the low bit of each of eight bytes in its top byte.

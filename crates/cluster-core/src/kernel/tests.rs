@@ -65,9 +65,15 @@ fn nearest_matches<T: Float>() {
     for_each_case::<T>(|x, panels, centers| {
         let all: Vec<u32> = (0..x.nrows() as u32).collect();
         let some: Vec<u32> = all.iter().rev().step_by(3).copied().collect();
-        for (rows, found) in
-            [(&all, panels.nearest(centers)), (&some, panels.nearest_of(Some(&some), centers))]
-        {
+        let backwards = Vec::from_iter((0..x.ncols()).rev());
+        let mirrored = Vec::from_iter(
+            centers.chunks(x.ncols()).flat_map(|center| center.iter().rev().copied()),
+        );
+        for (rows, found) in [
+            (&all, panels.nearest(centers)),
+            (&all, panels.nearest_in(&backwards, &mirrored)),
+            (&some, panels.nearest_of(Some(&some), centers)),
+        ] {
             assert_eq!(found.labels.len(), rows.len());
             for (index, &row) in rows.iter().enumerate() {
                 let distances = plain_distances(x, row as usize, centers);
@@ -293,4 +299,13 @@ fn packing_matches<T: Float>() {
 fn packed_rows_come_back_centred_from_either_layout() {
     packing_matches::<f32>();
     packing_matches::<f64>();
+}
+
+#[test]
+fn a_mask_has_one_bit_for_each_flag() {
+    let mut random = generator(0);
+    for mask in (0..100).map(|_| random.random::<u64>()) {
+        let flags = std::array::from_fn(|lane| (mask >> lane & 1) as u8);
+        assert_eq!([mask_of(&flags), portable_mask_of(&flags)], [mask; 2]);
+    }
 }

@@ -193,7 +193,7 @@ impl<T: Float> Strip<'_, T> {
 
     /// As [`distances`](Self::distances), but to rows that may have gaps too: the sum covers the
     /// columns that both have. Some of those may be `categories`.
-    pub fn shared_distances(
+    pub(crate) fn shared_distances(
         self,
         others: &[T],
         categories: Option<Categories>,
@@ -206,7 +206,7 @@ impl<T: Float> Strip<'_, T> {
     }
 
     /// Fills `tile` with the number of columns that these rows share with each of `others`.
-    pub fn shared_columns(self, others: &[T], tile: &mut [Line<T>]) {
+    pub(crate) fn shared_columns(self, others: &[T], tile: &mut [Line<T>]) {
         self.fill(Shared::<true>, others, tile);
     }
 

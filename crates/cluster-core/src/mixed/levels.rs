@@ -53,19 +53,18 @@ impl Mismatch {
     }
 }
 
-/// Gives every level of every categorical column a *slot* in one list.
-///
-/// A column has a slot for each code up to its highest in the fit, and one more for any above that.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct LevelTable {
-    numeric: usize,
-    /// What was subtracted from each column's codes when the rows were packed.
-    origin: Vec<f64>,
-    starts: Vec<usize>,
+checked_serde! {
+    /// Gives every level of every categorical column a *slot* in one list.
+    ///
+    /// A column has a slot for each code up to its highest in the fit, and one more for any above that.
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct LevelTable {
+        numeric: usize,
+        /// What was subtracted from each column's codes when the rows were packed.
+        origin: Vec<f64>,
+        starts: Vec<usize>,
+    }
 }
-
-checked_serde!(LevelTable);
 
 impl LevelTable {
     fn check(&self) -> Checked {

@@ -56,7 +56,7 @@ impl<'a, T: Float> Stream<'a, T> {
 
     /// See [`Input::observe`].
     pub fn observe(self, observer: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
-        Self { observer: Observer(Some(observer)), ..self }
+        Self { observer: Observer::new(observer), ..self }
     }
 
     /// For writing a method: checks the rows for `k` clusters, and hands them to the `fit` that takes
@@ -78,7 +78,7 @@ impl<'a, T: Float> Stream<'a, T> {
 
     fn rows(&self, k: usize) -> Result<Rows<T>> {
         let (count, reader) = (self.reader.shape().0, self.reader.clone());
-        if k > MAX_CLUSTERS || count == 0 {
+        if k > MAX_CLUSTERS || count == 0 || reader.shape().1 == 0 {
             return Rows::allowing(None, k);
         }
         let (origin, unit) = (self.origin()?, weight_unit(reader.largest_weight()));
@@ -88,6 +88,9 @@ impl<'a, T: Float> Stream<'a, T> {
             let (cells, mut weights) = reader.read(first..count.min(first + BLOCK))?;
             Error::check_shape("rows from the reader", BLOCK.min(count - first), cells.nrows())?;
             Error::check_shape("columns from the reader", centered.len(), cells.ncols())?;
+            if unit != 1.0 {
+                weights.get_or_insert_with(|| vec![1.0; cells.nrows()]);
+            }
             if let Some(weights) = &mut weights {
                 Input::from(&cells).weights(weights.as_slice().into()).check()?;
                 weights.iter_mut().for_each(|weight| *weight /= unit);

@@ -44,23 +44,22 @@ pub enum Scaling {
     None,
 }
 
-/// The map `(x − center) / spread` of one column.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct ColumnScale {
-    /// The value that becomes 0.
-    pub center: f64,
-    /// The difference that becomes 1.
-    pub spread: f64,
-    /// Whether the column had an outlier, and so is capped.
-    pub capped: bool,
+checked_serde! {
+    /// The map `(x − center) / spread` of one column.
+    #[derive(Debug, Clone, Copy, PartialEq)]
+    pub struct ColumnScale {
+        /// The value that becomes 0.
+        pub center: f64,
+        /// The difference that becomes 1.
+        pub spread: f64,
+        /// Whether the column had an outlier, and so is capped.
+        pub capped: bool,
+    }
 }
-
-checked_serde!(ColumnScale);
 
 impl ColumnScale {
     /// The map that changes nothing.
-    pub const IDENTITY: Self = Self { center: 0.0, spread: 1.0, capped: false };
+    const IDENTITY: Self = Self { center: 0.0, spread: 1.0, capped: false };
 
     fn check(&self) -> Checked {
         let is_finite = self.center.is_finite() && self.spread.is_finite();
@@ -165,15 +164,11 @@ impl Scaler {
 
     /// A scaled copy of `x`.
     pub fn transform<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<T>> {
-        self.transform_to(x)
-    }
-
-    /// A scaled copy of `x` in another precision. The values are rounded only after scaling.
-    pub fn transform_to<T: Float, U: Float>(&self, x: ArrayView2<T>) -> Result<Array2<U>> {
         self.transform_columns(x.nrows(), &Vec::from_iter(x.columns()))
     }
 
-    /// As [`transform_to`](Self::transform_to), for columns of so many rows that are kept apart.
+    /// As [`transform`](Self::transform), for columns of so many rows that are kept apart. The
+    /// result may have another precision, and is rounded only after scaling.
     pub fn transform_columns<T: Float, U: Float>(
         &self,
         rows: usize,

@@ -91,8 +91,11 @@ impl<'a> Sample<'a> {
     /// Each pass weighs the values by their next few bits, and keeps the bin that holds the quantile.
     pub(super) fn quantiles<const N: usize>(&self, shares: [f64; N]) -> [f64; N] {
         const BITS: u32 = 11;
-        // Keys rise with the values.
-        let key = |value: f64| value.to_bits() ^ ((value.to_bits() as i64 >> 63) as u64 | 1 << 63);
+        // Keys rise with the values. Adding zero gives -0 the key of 0.
+        let key = |value: f64| {
+            let bits = (value + 0.0).to_bits();
+            bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+        };
         let mut searches = shares.map(|share| (share * self.total_weight, self.low, self.high));
         while searches.iter().any(|&(_, low, high)| low < high) {
             let spans = searches.map(|(_, low, high)| (key(low), key(high) - key(low)));

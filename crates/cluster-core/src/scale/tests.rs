@@ -80,3 +80,10 @@ fn infinity_and_overflow_name_their_cell() {
     );
     assert_eq!(fit(array![[f64::MIN], [f64::MAX]]), Error::Overflow { row: 1, column: 0 });
 }
+
+#[test]
+fn a_negative_zero_counts_in_a_quantile() {
+    let x = ndarray::Array1::from(vec![0.0, -0.0, -0.0, -0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+    let scaler = Scaler::fit(Scaling::Robust, x.insert_axis(ndarray::Axis(1)).view()).unwrap();
+    assert_eq!((scaler.columns()[0].center, scaler.columns()[0].spread), (1.0, 3.0));
+}

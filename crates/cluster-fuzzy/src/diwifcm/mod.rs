@@ -46,8 +46,9 @@ fn sample(rows: Vec<usize>, seed: u64) -> Vec<usize> {
 ///
 /// Cost: `O(min(n, 20000) × d)` for each row and for each missing cell, and then that of IFCM.
 ///
-/// The three stages are the paper's. Its formulas are lost from our copy, so those of both stages
-/// are a reconstruction.
+/// Source: Luo Hao, Wang Yanjie, Niu Minghang, Qiu Cunyue and Zhang Li, "动态区间的加权模糊聚类算法"
+/// (weighted fuzzy clustering on dynamic intervals; in Chinese). The three stages are the paper's.
+/// The formulas of the first two are a reconstruction.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DiWifcm {
     intervals: NeighborIntervals,
@@ -124,19 +125,18 @@ fn was_missing<T: Float>(x: ArrayView2<T>) -> impl Fn(usize, usize) -> bool + Sy
     move |row, end| x[[row, if end < x.ncols() { end } else { end - x.ncols() }]].is_nan()
 }
 
-/// What [`DiWifcm`] learned.
-///
-/// **It holds up to 20,000 training rows**, from which it fills the gaps of new rows, until it is told
-/// to [forget them](Self::without_rows).
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct DiWifcmModel {
-    neighbors: Neighbors,
-    /// Fitted to interval ends less the neighbours' origin.
-    fuzzy: FuzzyModel,
+checked_serde! {
+    /// What [`DiWifcm`] learned.
+    ///
+    /// **It holds up to 20,000 training rows**, from which it fills the gaps of new rows, until it is told
+    /// to [forget them](Self::without_rows).
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct DiWifcmModel {
+        neighbors: Neighbors,
+        /// Fitted to interval ends less the neighbours' origin.
+        fuzzy: FuzzyModel,
+    }
 }
-
-checked_serde!(DiWifcmModel);
 
 impl DiWifcmModel {
     fn check(&self) -> Checked {
@@ -177,11 +177,6 @@ impl DiWifcmModel {
         self.fuzzy.fuzziness()
     }
 
-    /// The rows that gaps are filled from, unless they have been forgotten.
-    pub fn neighbors(&self) -> Option<&Neighbors> {
-        self.neighbors.donors.is_some().then_some(&self.neighbors)
-    }
-
     /// Fills each row's gaps and labels it with its top membership. Its region follows from its
     /// observed cells alone.
     pub fn predict<T: Float>(&self, x: ArrayView2<T>) -> Result<Partition> {
@@ -201,7 +196,8 @@ impl DiWifcmModel {
     }
 
     /// The objective over any rows, without density weights.
-    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+    pub fn objective<'a, T: Float>(&self, input: impl Into<Input<'a, T>>) -> Result<f64> {
+        let input = input.into();
         self.fuzzy.objective(input.with_values(self.ends(input.values)?.view()))
     }
 

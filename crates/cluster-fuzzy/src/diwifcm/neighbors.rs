@@ -116,14 +116,15 @@ impl NeighborIntervals {
     }
 }
 
-/// The rows that gaps are filled from. **These are up to 20,000 of the training rows.**
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct Neighbors {
-    settings: NeighborIntervals,
-    origin: Vec<f64>,
-    /// `None` only inside a DI-WIFCM model that has forgotten its rows. Gaps then stay gaps.
-    pub(super) donors: Option<Donors>,
+checked_serde! {
+    /// The rows that gaps are filled from. **These are up to 20,000 of the training rows.**
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct Neighbors {
+        settings: NeighborIntervals,
+        origin: Vec<f64>,
+        /// `None` only inside a DI-WIFCM model that has forgotten its rows. Gaps then stay gaps.
+        pub(super) donors: Option<Donors>,
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -135,8 +136,6 @@ pub(super) struct Donors {
     weights: Vec<f64>,
     scaler: Scaler,
 }
-
-checked_serde!(Neighbors);
 
 /// The lower end, the middle and the upper end for one cell, less the origin.
 type Estimate = [f64; 3];

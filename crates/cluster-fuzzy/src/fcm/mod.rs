@@ -146,8 +146,8 @@ pub(crate) struct FuzzyRun {
 }
 
 impl FuzzyCMeans {
-    /// The default: an automatic fuzzifier, and at most 1,000 iterations until the centres move by
-    /// under `1e-8`.
+    /// The default: an automatic fuzzifier, and at most 1,000 iterations with a tolerance of `1e-8`
+    /// under [`Stopping::Centers`].
     pub fn new(k: usize) -> Self {
         Self {
             k,
@@ -194,6 +194,10 @@ impl FuzzyCMeans {
     }
 
     fn fit_rows<T: Float>(&self, input: &Input<T>, rows: &Rows<T>) -> Result<Fitted<FuzzyModel>> {
+        // It remembers each cell's last fill, for which a stream has no room.
+        let forgets = self.strategy == Strategy::Ocs && rows.is_streamed() && rows.has_gaps();
+        let others = "pds, nps or wds where the rows do not fit in memory";
+        Error::check_setting(!forgets, "missing_strategy", "ocs", others)?;
         let FuzzyRun { mut model, trace, collapse } = self.run(rows, input.observer)?;
         let assigned = model.assign(input, Some(rows), None)?;
         let (partition, mut report) =
@@ -204,6 +208,13 @@ impl FuzzyCMeans {
 
     pub(crate) fn check(&self) -> Result<Stop> {
         self.fuzziness.candidates()?;
+        let n_init = self.n_init.unwrap_or(1);
+        Error::check_setting(
+            n_init == 1 || !self.keeps_order(),
+            "n_init",
+            n_init,
+            "1 with given start centres",
+        )?;
         Stop::new(self.max_iter, self.tol)
     }
 

@@ -10,24 +10,22 @@ use cluster_core::{
     saved::Checked,
 };
 use ndarray::{Array2, ArrayView2};
-use serde::{Deserialize, Serialize};
 
 use super::{Strategy, refill::Refill};
 use crate::membership::{Softener, write_rows};
 
-/// The centres and the fuzzifier that [`FuzzyCMeans`](crate::FuzzyCMeans) ended with.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct FuzzyModel {
-    pub(crate) centers: Centers,
-    pub(super) fuzziness: f64,
-    pub(super) strategy: Strategy,
+checked_serde! {
+    /// The centres and the fuzzifier that [`FuzzyCMeans`](crate::FuzzyCMeans) ended with.
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct FuzzyModel {
+        pub(crate) centers: Centers,
+        pub(super) fuzziness: f64,
+        pub(super) strategy: Strategy,
+    }
 }
 
 /// Whether the cell at a row and column was filled in by the caller.
 pub(crate) type WasMissing<'a> = &'a (dyn Fn(usize, usize) -> bool + Sync);
-
-checked_serde!(FuzzyModel);
 
 impl FuzzyModel {
     fn check(&self) -> Checked {
@@ -69,7 +67,8 @@ impl FuzzyModel {
     }
 
     /// The objective over any rows.
-    pub fn objective<T: Float>(&self, input: Input<T>) -> Result<f64> {
+    pub fn objective<'a, T: Float>(&self, input: impl Into<Input<'a, T>>) -> Result<f64> {
+        let input = input.into();
         input.check()?;
         Ok(self.assign(&input, None, None)?.objective())
     }

@@ -103,9 +103,10 @@ impl Prototypes {
         let columns = profile.typical.len();
         let weights = self.column_weights.clone().unwrap_or_else(|| vec![1.0; columns]);
         Error::check_shape("column weights", columns, weights.len())?;
-        let bad = weights.iter().find(|weight| !(1e-6..=1e6).contains(*weight));
-        let range = "from 0.000001 to 1000000";
-        Error::check_setting(bad.is_none(), "a column weight", bad.unwrap_or(&1.0), range)?;
+        if let Some(column) = weights.iter().position(|weight| !(1e-6..=1e6).contains(weight)) {
+            let value = format!("{} for column {column} (counting from 0)", weights[column]);
+            Error::check_setting(false, "a column weight", value, "from 0.000001 to 1000000")?;
+        }
         // A block's sum of mismatches, each with the largest possible weight, must stay finite.
         let largest = gamma * weights.iter().fold(1.0, |a: f64, &b| a.max(b));
         let in_range = gamma >= 0.0
@@ -135,15 +136,16 @@ fn check_codes<T: Float>(rows: &Rows<T>, numeric: usize) -> Result<()> {
         code.is_nan() || code.fract() == 0.0 && (0.0..=f64::from(MAX_LEVEL)).contains(&code)
     };
     let bad = rows.sum(|block| {
-        let is_bad = |&row: &usize| !block.row(row).zip(rows.origin()).skip(numeric).all(is_code);
-        (0..block.rows()).filter(is_bad).count() as f64
+        let bad_column =
+            |row| block.row(row).zip(rows.origin()).skip(numeric).position(|cell| !is_code(cell));
+        Vec::from_iter(
+            (0..block.rows()).find_map(|row| Some((block.first + row, numeric + bad_column(row)?))),
+        )
     })?;
-    Error::check_setting(
-        bad == 0.0,
-        "the number of rows with a bad level code",
-        bad,
-        "0; codes are whole, from 0 to 10000",
-    )
+    bad.first().map_or(Ok(()), |(row, column)| {
+        let value = format!("not valid in row {row}, column {column} (counting from 0)");
+        Error::check_setting(false, "a level code", value, "a whole number from 0 to 10000")
+    })
 }
 
 fn categories(metric: &Metric) -> Categories {
@@ -211,13 +213,19 @@ impl<T: Float> Fitting<'_, T> {
             Start::Given(prototypes) => {
                 let cells = rows.localize(prototypes.view(), k)?;
                 let codes = prototypes.slice(s![.., metric.levels.numeric()..]);
-                let bad = codes.iter().find(|&&code| code < 0.0 || code.fract() != 0.0);
-                Error::check_setting(
-                    bad.is_none(),
-                    "a start's level code",
-                    bad.unwrap_or(&0.0),
-                    "a whole number, 0 or more",
-                )?;
+                if let Some(((center, column), code)) =
+                    codes.indexed_iter().find(|&(_, &code)| code < 0.0 || code.fract() != 0.0)
+                {
+                    let column = metric.levels.numeric() + column;
+                    let value =
+                        format!("{code} in prototype {center}, column {column} (counting from 0)");
+                    Error::check_setting(
+                        false,
+                        "a start's level code",
+                        value,
+                        "a whole number, 0 or more",
+                    )?;
+                }
                 cells
             }
             Start::Random => {

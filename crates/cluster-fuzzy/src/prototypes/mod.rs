@@ -103,8 +103,8 @@ pub struct Fkp;
 /// clusters than between near rows of one. A categorical column's is its mutual information with the
 /// clusters. Within each kind, `weight = floor + (1 − floor) × score / mean score`.
 ///
-/// The paper gives these three ideas and its settings. Its formulas are lost from our copy, so those
-/// here are a reconstruction.
+/// Source: the paper on assessing graduate training by Zhang Dezhen, Zhao Wenbo and Gao Peng (in
+/// Chinese). It gives these three ideas and its settings. The formulas are a reconstruction.
 #[derive(Debug)]
 pub struct Wfkp;
 

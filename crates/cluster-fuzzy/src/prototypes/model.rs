@@ -11,25 +11,23 @@ use cluster_core::{
     saved::{Checked, in_range, require},
 };
 use ndarray::{Array2, s};
-use serde::{Deserialize, Serialize};
 
 use super::ruler::{Metric, Ruler, Split, State};
 use crate::membership::{Softener, write_rows};
 
-/// What [`Prototypes`](crate::Prototypes) learned.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub struct PrototypeModel {
-    /// Each prototype's means and modes.
-    pub(super) centers: Centers,
-    pub(super) state: State,
-    pub(super) metric: Metric,
-    pub(super) fuzziness: Option<f64>,
-    /// Whether any training row had each slot.
-    pub(super) seen: Vec<bool>,
+checked_serde! {
+    /// What [`Prototypes`](crate::Prototypes) learned.
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct PrototypeModel {
+        /// Each prototype's means and modes.
+        pub(super) centers: Centers,
+        pub(super) state: State,
+        pub(super) metric: Metric,
+        pub(super) fuzziness: Option<f64>,
+        /// Whether any training row had each slot.
+        pub(super) seen: Vec<bool>,
+    }
 }
-
-checked_serde!(PrototypeModel);
 
 impl PrototypeModel {
     fn check(&self) -> Checked {
@@ -138,8 +136,8 @@ impl PrototypeModel {
     }
 
     /// The objective over any rows.
-    pub fn objective<T: Float>(&self, rows: MixedInput<T>) -> Result<f64> {
-        let (input, numeric) = rows.into_parts();
+    pub fn objective<'a, T: Float>(&self, rows: impl Into<MixedInput<'a, T>>) -> Result<f64> {
+        let (input, numeric) = rows.into().into_parts();
         self.check_numeric(numeric)?;
         input.check()?;
         Ok(self.assign(&input, None)?.objective())
@@ -148,17 +146,6 @@ impl PrototypeModel {
     /// For each categorical column, whether any training row had each code.
     pub fn seen_levels(&self) -> Vec<&[bool]> {
         self.metric.levels.columns().map(|slots| &self.seen[slots]).collect()
-    }
-
-    /// Whether each row has a level that no training row had.
-    pub fn has_unseen_level<T: Float>(&self, rows: &Mixed<T>) -> Result<Vec<bool>> {
-        let (cells, levels) = (self.input(rows)?.values, &self.metric.levels);
-        let is_unseen = |row: ndarray::ArrayView1<T>| {
-            let local =
-                row.iter().zip(self.centers.origin()).map(|(cell, origin)| cell.widen() - origin);
-            levels.slots_of(local).any(|slot| self.seen.get(slot) == Some(&false))
-        };
-        Ok(cells.rows().into_iter().map(is_unseen).collect())
     }
 
     fn check_numeric(&self, numeric: usize) -> Result<()> {

@@ -1,5 +1,7 @@
 //! ReliefF scores of the numeric columns (Kononenko 1994), with clusters for classes.
 
+use std::collections::HashMap;
+
 use cluster_core::{
     Float,
     engine::RowSource,
@@ -15,7 +17,7 @@ const NEIGHBORS: usize = 10;
 
 /// The rows that take part, and those of them that are scored.
 pub(super) struct Relief<T> {
-    /// The index and the weight of each row, and their cells.
+    /// The first index and the total weight of each distinct row, and their cells.
     rows: Vec<(usize, f64)>,
     cells: Vec<T>,
     /// Positions in `rows`, and how much each counts.
@@ -26,11 +28,18 @@ pub(super) struct Relief<T> {
 
 impl<T: Float> Relief<T> {
     pub(super) fn new(source: &Rows<T>, categories: Categories, seed: u64) -> Self {
-        let located = (0..source.count()).map(|index| (index, source.locate(index)));
-        let rows: Vec<(usize, f64)> = located
-            .map(|(index, (block, row))| (index, block.weight(row)))
-            .filter(|row| row.1 > 0.0)
-            .collect();
+        // Equal rows count as one, so that a repeated row is the same as a heavier one.
+        let (mut rows, mut places) = (Vec::<(usize, f64)>::new(), HashMap::new());
+        for index in 0..source.count() {
+            let (block, row) = source.locate(index);
+            if block.weight(row) > 0.0 {
+                let place = *places.entry(Vec::from_iter(block.row_key(row))).or_insert(rows.len());
+                if place == rows.len() {
+                    rows.push((index, 0.0));
+                }
+                rows[place].1 += block.weight(row);
+            }
+        }
         let cells_of = |index: usize| {
             let (block, row) = source.locate(index);
             block.row(row)

@@ -4,6 +4,7 @@ mod fuzzy;
 mod invariants;
 mod kmeans;
 mod mixed;
+mod properties;
 mod reference;
 mod remote;
 mod stream;

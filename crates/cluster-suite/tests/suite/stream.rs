@@ -108,6 +108,37 @@ fn the_faults_of_a_stream_are_errors() {
         KMeans::new(2).fit_stream(&stream(&x)),
         Err(Error::Infinite { row: 4321, column: 1 })
     );
-    let none = stream(&Array2::zeros((0, 2)));
-    assert_eq!(KMeans::new(2).fit_stream(&none), Err(Error::ImpossibleK { k: 2, distinct: 0 }));
+    for shape in [(0, 2), (5, 0)] {
+        let none = stream(&Array2::zeros(shape));
+        assert_eq!(KMeans::new(2).fit_stream(&none), Err(Error::ImpossibleK { k: 2, distinct: 0 }));
+    }
+    let gappy = stream(&with_gaps(&blobs::<f64>((40_000, 2, 2), 5.0, 1).0, 0.1, 0));
+    let refusal = FuzzyCMeans::new(2).strategy(Strategy::Ocs).fit_stream(&gappy).unwrap_err();
+    assert!(refusal.to_string().contains("pds, nps or wds"));
+}
+
+#[test]
+fn a_piece_without_weights_weighs_one_beside_heavier_pieces() {
+    /// A block of zeros that gives no weights, and then one of ones that weigh 4.
+    struct Halves;
+    impl RowReader<f64> for Halves {
+        fn shape(&self) -> (usize, usize) {
+            (4096, 1)
+        }
+        fn largest_weight(&self) -> f64 {
+            4.0
+        }
+        fn read(
+            &self,
+            rows: std::ops::Range<usize>,
+        ) -> cluster_core::Result<(Array2<f64>, Option<Vec<f64>>)> {
+            let is_late = rows.start >= 2048;
+            Ok((
+                Array2::from_elem((rows.len(), 1), f64::from(is_late)),
+                is_late.then(|| vec![4.0; rows.len()]),
+            ))
+        }
+    }
+    let fit = KMeans::new(1).fit_stream(&Stream::new(Arc::new(Halves))).unwrap();
+    assert!((fit.model.centers()[[0, 0]] - 0.8).abs() < 1e-12);
 }

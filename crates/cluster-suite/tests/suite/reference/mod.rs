@@ -1,5 +1,5 @@
 //! Accuracy on public data sets that cannot be shipped, against the figures of an independent NumPy
-//! prototype. `docs/methods.md` says how to run these, and holds what they print.
+//! implementation. `docs/methods.md` says how to run these, and holds what they print.
 
 #![allow(clippy::print_stdout, reason = "the measured tables are the point of running these")]
 
