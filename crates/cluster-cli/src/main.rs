@@ -134,8 +134,7 @@ fn fit(args: &Fit, printing: Printing) -> Result<()> {
     let mut data = Dataset::read(&files.sources(), &files.reading(), &options, rows.is_some())?;
     rows.iter().try_for_each(|to| to.check_room(data.table(), 0))?;
     let read = began.elapsed().as_secs_f64();
-    let saving =
-        Saving { options: &options, bar, rows, model, report, keep_neighbors: args.keep_neighbors };
+    let saving = Saving { options: &options, bar, rows, model, report };
     match &args.by {
         None => {
             let mut clustering = data.fit(&options)?;
@@ -158,7 +157,6 @@ struct Saving<'a> {
     rows: Option<Destination>,
     model: Option<Destination>,
     report: Option<Destination>,
-    keep_neighbors: bool,
 }
 
 impl Saving<'_> {
@@ -175,8 +173,7 @@ impl Saving<'_> {
         }
         self.bar.stage("writing");
         if let Some(to) = &self.model {
-            let model = clustering.model.clone();
-            if self.keep_neighbors { model } else { model.without_rows() }.save(to)?;
+            clustering.model.save(to)?;
         }
         // Last, since a reader that closes the pipe early ends the program.
         if let Some(to) = &self.rows {

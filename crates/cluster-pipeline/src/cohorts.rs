@@ -127,6 +127,11 @@ pub fn fit_by(table: &Table, by: &str, options: &FitOptions) -> Result<Clusterin
     ranking(table, &options.rank)?;
     let whole = Features::new(table, &options.roles, &options.shaping)?;
     let (mut roles, shapes) = (whole.roles, whole.shapes);
+    if let kind @ (RoleKind::Truth | RoleKind::Weight) = roles[column].kind {
+        return Err(Error::Usage(format!(
+            "--by and --{kind} both name the column {by:?}; drop one of the two"
+        )));
+    }
     roles[column] = Role { kind: RoleKind::Ignored, reason: "named by --by".into(), hint: None };
     let whole = Setup::new(Features::with_roles(table, roles, shapes)?, options)?;
     let Decision { k, choice, notices, .. } = choose::decide(&whole)?;
@@ -190,7 +195,7 @@ pub fn fit_by(table: &Table, by: &str, options: &FitOptions) -> Result<Clusterin
         ));
     }
 
-    let model = Model { missing: table.missing_marks().to_vec(), by: Some(by.clone()), fits };
+    let model = Model::new(table, Some(by.clone()), fits, &options);
     let mut rows = Assignments::new(&model, table.rows(), options.memberships);
     parts.into_iter().for_each(|(part, members)| rows.add(part, Some(&members)));
     let (method, columns, file) =

@@ -119,7 +119,7 @@ fn skewed(features: &Features, rows: &[usize]) -> Option<Notice> {
         listed(columns.iter().map(|&column| format!("{:?}", features.table.names()[column])))
     };
     let cures = [
-        (!amounts.is_empty()).then(|| format!("try --log {}", features.argument(&amounts))),
+        (!amounts.is_empty()).then(|| format!("try --log {}", features.table.argument(&amounts))),
         (!signed.is_empty())
             .then(|| format!("--log cannot take {}, for values of -1 or less", names(&signed))),
     ];
@@ -175,7 +175,7 @@ fn split_on_code(
                 features.table.names()[number.column],
                 figure(code),
                 percent(coded as f64 / rows.len() as f64),
-                features.argument(&[number.column]),
+                features.table.argument(&[number.column]),
             )
         })
     })

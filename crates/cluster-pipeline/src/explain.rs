@@ -60,24 +60,6 @@ impl Features<'_> {
         }
     }
 
-    /// Columns as they would be typed after a flag: by name, or by position where a shell or the list
-    /// would break the name.
-    pub(crate) fn argument(&self, columns: &[usize]) -> String {
-        let typed = |&column: &usize| {
-            let name = &self.table.names()[column];
-            let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
-                && !name.starts_with('-');
-            let position = (column + 1).to_string();
-            // A header outranks a position.
-            match (is_plain, self.table.column_named(&position).is_some()) {
-                (false, true) => format!("'{}'", name.replace('\'', r"'\''")),
-                (true, is_taken) if is_taken || columns.len() <= 5 => name.clone(),
-                _ => position,
-            }
-        };
-        Vec::from_iter(columns.iter().map(typed)).join(",")
-    }
-
     /// A cell's line, and its file if the table has several.
     pub(crate) fn line(&self, row: usize, column: usize) -> String {
         let cluster_table::Place { file, line, unit, .. } = self.table.place(row, column);
@@ -116,12 +98,21 @@ impl Features<'_> {
         self.roles.iter().enumerate().map(summary).collect()
     }
 
-    /// What was assumed in reading the file, and text columns that look like something else.
+    /// What was assumed in reading the file, and columns that look like something else.
     pub(crate) fn notices(&self) -> Vec<Notice> {
         let notes = self.table.notes().iter().map(|note| Notice::new("reading", note));
+        // Small codes may well be ordered, but an average of postcodes means nothing.
+        let is_large = |column| {
+            self.table.numbers(column).is_ok_and(|all| all.iter().any(|x| x.abs() >= 100.0))
+        };
         let hints = (self.table.names().iter().zip(&self.roles))
-            .filter(|(_, role)| role.kind != RoleKind::Numeric)
-            .filter_map(|(name, role)| Some(format!("column {name:?}: {}", role.hint.as_ref()?)));
+            .enumerate()
+            .filter(|&(column, (_, role))| {
+                role.hint.is_some() && (role.kind != RoleKind::Numeric || is_large(column))
+            })
+            .filter_map(|(_, (name, role))| {
+                Some(format!("column {name:?}: {}", role.hint.as_ref()?))
+            });
         notes.chain(hints.map(|hint| Notice::new("column", hint))).collect()
     }
 

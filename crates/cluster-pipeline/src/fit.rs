@@ -12,7 +12,7 @@ use crate::{
     choose::{self, Decision},
     doubts,
     features::Features,
-    grades::grades,
+    grades::{grades, ranking},
     method::Runner,
     model::{Fit, seen_by},
     prepared::Prepared,
@@ -45,10 +45,11 @@ impl<S: AsMut<Vec<Notice>>> Clustering<S> {
 /// Clusters a table.
 pub fn fit(table: &Table, options: &FitOptions) -> Result<Clustering> {
     let began = Instant::now();
+    ranking(table, &options.rank)?;
     let setup = Setup::new(Features::new(table, &options.roles, &options.shaping)?, options)?;
     let decision = choose::decide(&setup)?;
     let (summary, part, fit) = describe(&setup, decision, began, Learning::ToDo)?;
-    let model = Model { missing: table.missing_marks().to_vec(), by: None, fits: vec![fit] };
+    let model = Model::new(table, None, vec![fit], options);
     let mut rows = Assignments::new(&model, table.rows(), options.memberships);
     rows.add(part, None);
     Ok(Clustering { summary, rows, model })

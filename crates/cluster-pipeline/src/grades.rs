@@ -37,12 +37,12 @@ pub(crate) fn grades(
     for (column, sign) in ranking(table, lists)? {
         let feature = features.numeric.iter().find(|number| number.column == column);
         if feature.is_none()
-            && features.roles[column].kind == RoleKind::Categorical
+            && matches!(features.roles[column].kind, RoleKind::Categorical | RoleKind::Truth)
             && table.numbers(column).is_err()
         {
-            let name = features.argument(&[column]);
+            let name = features.table.argument(&[column]);
             return Err(Error::Usage(format!(
-                "--rank needs an order for the levels of {name}; add --ordinal {name}=WORST,...,BEST"
+                "--rank needs an order for the levels of {name}; make it a feature with --ordinal {name}=WORST,...,BEST"
             )));
         }
         let values = feature.map_or_else(|| table.numbers(column), |number| Ok(&number.values))?;

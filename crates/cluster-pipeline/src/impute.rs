@@ -32,10 +32,11 @@ pub fn impute(table: &Table, options: &ImputeOptions, to: &Destination) -> Resul
     let settings = options.preset.intervals(options.neighbors).seed(options.seed);
     let neighbors = settings.fit(features.input(&x)).map_err(explain)?;
     let columns = features.numeric.iter().map(|number| number.column).enumerate();
-    // A constant column is no feature, but there is no doubt about its gaps.
+    // A constant column is no feature, but there is no doubt about its gaps. Unless it is of ones:
+    // in a column of ticks, a gap means no.
     let constant = |column: usize| {
         let value = table.numbers(column).ok()?.iter().copied().find(|value| !value.is_nan())?;
-        (features.roles[column].reason == "constant")
+        (features.roles[column].is_constant() && value != 1.0)
             .then_some((column, Box::new(move |_| value) as Fill))
     };
     let edits =

@@ -1,17 +1,4 @@
-//! From a table to named clusters: everything that the `cluster` command does, as a library.
-//!
-//! ```
-//! use cluster_pipeline::{FitOptions, fit};
-//! use cluster_table::{ReadOptions, Table};
-//!
-//! let file = "mass,length\n1.0,10\n1.2,11\n1.1,?\n5.0,30\n5.2,31\n";
-//! let table = Table::from_bytes("fish.csv", file.into(), &ReadOptions::default())?;
-//! let clustering = fit(&table, &FitOptions { k: 2.into(), ..FitOptions::default() })?;
-//!
-//! assert_eq!(clustering.summary.sizes, [3, 2]);
-//! assert_eq!(clustering.rows.label(2), Some(0));
-//! # Ok::<(), cluster_pipeline::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Each result serialises to the command's JSON, and its `Display` is the text for people. Messages
 //! name options by their command-line flags.

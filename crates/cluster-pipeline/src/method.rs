@@ -102,6 +102,7 @@ impl Method {
             ("--fuzziness", options.fuzziness.is_some(), fuzzy),
             ("--missing-strategy", options.missing_strategy.is_some(), &[Self::Fcm, Self::Ifcm]),
             ("--neighbors", options.neighbors.is_some(), &[Self::DiWifcm]),
+            ("--keep-neighbors", options.keep_neighbors, &[Self::DiWifcm]),
             ("--gamma", options.gamma.is_some(), Self::MIXED),
             (
                 "--distance mahalanobis",

@@ -47,6 +47,8 @@ pub struct FitOptions {
     pub missing_strategy: Option<Strategy>,
     /// DI-WIFCM: the number of neighbours that fill a gap.
     pub neighbors: Option<usize>,
+    /// DI-WIFCM: whether the model, and so its file, keeps up to 20,000 training rows to fill gaps from.
+    pub keep_neighbors: bool,
     /// Mixed methods: the weight of categorical against numeric columns.
     pub gamma: Option<f64>,
     /// The distance between numeric rows.

@@ -42,6 +42,11 @@ pub fn score(table: &Table, options: &ScoreOptions) -> Result<ScoreReport> {
     if scorer.rows.is_empty() {
         return Err(Error::data(table, "no row has both a label and a weight; check --labels"));
     }
+    if options.gamma.is_some() && features.categorical.is_empty() {
+        return Err(Error::Usage(
+            "--gamma applies only where a feature is categorical; drop it".into(),
+        ));
+    }
     let mut warnings = features.notices();
     if table.missing(column) > 0 {
         let message = format!("left out {} with no label", count(table.missing(column), "row"));

@@ -14,7 +14,7 @@ use crate::{
 
 /// The fields of `cluster_rs._frames.Column`.
 #[derive(FromPyObject)]
-struct Column<'py> {
+pub(crate) struct Column<'py> {
     name: String,
     kind: String,
     values: Cells<'py>,
@@ -61,6 +61,10 @@ impl Column<'_> {
     }
 }
 
+pub(crate) fn into_values(columns: Vec<Column>) -> Result<Vec<(String, Values)>> {
+    columns.into_iter().map(Column::into_values).collect()
+}
+
 #[pyclass(frozen, module = "cluster_rs._native")]
 pub(crate) struct Frame(pub(crate) Arc<Table>);
 
@@ -68,7 +72,7 @@ pub(crate) struct Frame(pub(crate) Arc<Table>);
 impl Frame {
     #[new]
     fn new(py: Python, name: &str, columns: Vec<Column>) -> Result<Self> {
-        let columns = columns.into_iter().map(Column::into_values).collect::<Result<_>>()?;
+        let columns = into_values(columns)?;
         run(py, |_| Ok(Self(Table::from_columns(name, columns)?.into())))
     }
 }

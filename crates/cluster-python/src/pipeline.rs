@@ -6,14 +6,14 @@ use cluster_pipeline::{
     self as pipeline, Cohorts, Distance, FitOptions, Fuzziness, Method, Notice, Precision,
     Predictor, Preset, Scaling, Scoring, Shaping, Strategy, Watcher,
 };
-use cluster_table::{Destination, RoleOptions, Table};
+use cluster_table::{Destination, ReadOptions, RoleOptions, Table};
 use pyo3::{prelude::*, types::PyType};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{
     error::{Failure, Result},
-    frame::{AddedArray, Frame, into_numpy},
+    frame::{AddedArray, Column, Frame, into_numpy, into_values},
     threads::{Caller, run},
 };
 
@@ -44,6 +44,7 @@ struct Keywords {
     fuzziness: Option<Fuzziness>,
     missing_strategy: Option<Strategy>,
     neighbors: Option<usize>,
+    keep_neighbors: bool,
     gamma: Option<f64>,
     distance: Distance,
     precision: Precision,
@@ -84,6 +85,7 @@ fn options(keywords: &str, caller: &Caller) -> Result<FitOptions> {
         fuzziness: given.fuzziness,
         missing_strategy: given.missing_strategy,
         neighbors: given.neighbors,
+        keep_neighbors: given.keep_neighbors,
         gamma: given.gamma,
         distance: given.distance,
         precision: given.precision,
@@ -147,12 +149,11 @@ impl Clustering {
         Ok(into_numpy(py, run(py, |_| Ok(rows.arrays(&self.table)))?))
     }
 
-    fn model(&self, keep_neighbors: bool) -> TableModel {
-        let model = match &self.fit {
+    fn model(&self) -> TableModel {
+        TableModel(match &self.fit {
             Fit::Whole(fit) => fit.model.clone(),
             Fit::ByCohort(fit) => fit.model.clone(),
-        };
-        TableModel(if keep_neighbors { model } else { model.without_rows() })
+        })
     }
 
     fn report(&self, py: Python, call: &str) -> Result<String> {
@@ -205,13 +206,19 @@ impl TableModel {
     fn predict<'py>(
         &self,
         py: Python<'py>,
-        frame: &Frame,
+        columns: Vec<Column>,
         memberships: bool,
     ) -> Result<(Vec<AddedArray<'py>>, String)> {
+        let columns = into_values(columns)?;
         let (results, warnings) = run(py, |_| {
+            let table = Table::from_columns_with(
+                "the frame",
+                columns,
+                &self.0.reading(&ReadOptions::default()),
+            )?;
             let mut predictor = Predictor::new(&self.0);
-            let rows = predictor.assign(&frame.0, memberships)?;
-            Ok((rows.arrays(&frame.0), serde_json::to_string(&predictor.finish().warnings)?))
+            let rows = predictor.assign(&table, memberships)?;
+            Ok((rows.arrays(&table), serde_json::to_string(&predictor.finish().warnings)?))
         })?;
         Ok((into_numpy(py, results), warnings))
     }

@@ -181,6 +181,22 @@ def test_a_saved_model_holds_training_rows_only_when_asked(blobs, tmp_path):
     assert sizes[0] < 2 * len(frame) and sizes[1] > blobs.nbytes
 
 
+def test_a_model_of_the_command_keeps_its_marks_of_a_missing_cell(cluster, tmp_path):
+    frame = pd.DataFrame({"a": [0.0, 1, 10, 11, -999], "b": [0.0, 1, 10, 11, 10]})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    cluster("fit", tmp_path / "t.csv", "-k", 2, "--missing=-999", "--model", tmp_path / "m.json")
+    rows = cluster_rs.load(tmp_path / "m.json").predict(frame)
+    assert rows["cluster"].tolist() == [1, 1, 0, 0, 0] and rows["flags"][4] == "incomplete"
+
+
+def test_results_keep_the_index_and_the_attributes_of_a_frame(iris):
+    frame = iris.set_index("species").rename_axis(columns="measure")
+    frame.attrs["source"] = "Fisher"
+    rows = cluster_rs.fit(frame, 3).rows
+    assert rows.index.equals(frame.index) and rows["cluster"].notna().all()
+    assert (rows.attrs, rows.columns.name) == ({"source": "Fisher"}, "measure")
+
+
 def test_compare_gives_the_scores_of_the_command(iris, cluster):
     expected = cluster("compare", "datasets/iris.csv", "-k", 3, "--truth", "species")["methods"]
     found = cluster_rs.compare(iris, 3, truth="species").summary["methods"]

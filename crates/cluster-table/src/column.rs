@@ -49,18 +49,18 @@ impl Column {
     }
 }
 
-/// Whether every number in the last row is the sum of those above it, as in a row of totals.
-pub(crate) fn ends_in_sums(columns: &[Column]) -> bool {
+/// How many numbers the last row has, if each is the sum of those above it, as in a row of totals.
+pub(crate) fn sums_in_last_row(columns: &[Column]) -> usize {
     /// Among fewer rows, such a sum is as likely chance.
     const FEWEST_ROWS: usize = 5;
     let ends = columns.iter().filter_map(|column| column.values.split_last());
-    let mut ends = ends.filter(|(last, _)| last.is_finite() && **last != 0.0).peekable();
-    ends.peek().is_some()
-        && ends.all(|(last, above)| {
-            let terms = above.iter().filter(|x| x.is_finite() && **x != 0.0);
-            let (count, sum) = terms.fold((0, 0.0), |(count, sum), x| (count + 1, sum + x));
-            count >= FEWEST_ROWS && (sum - last).abs() <= 1e-6 * last.abs()
-        })
+    let ends = ends.filter(|(last, _)| last.is_finite() && **last != 0.0);
+    let is_sum = |(last, above): (&f64, &[f64])| {
+        let terms = above.iter().filter(|x| x.is_finite() && **x != 0.0);
+        let (count, sum) = terms.fold((0, 0.0), |(count, sum), x| (count + 1, sum + x));
+        count >= FEWEST_ROWS && (sum - last).abs() <= 1e-6 * last.abs()
+    };
+    if ends.clone().all(is_sum) { ends.count() } else { 0 }
 }
 
 /// What a run of cells holds besides plain numbers.

@@ -23,7 +23,11 @@ pub enum Destination {
 
 impl From<PathBuf> for Destination {
     fn from(path: PathBuf) -> Self {
-        if path.as_os_str() == "-" { Self::Stdout } else { Self::Path(path) }
+        if path.as_os_str() == "-" || path == Path::new("/dev/stdout") {
+            Self::Stdout
+        } else {
+            Self::Path(path)
+        }
     }
 }
 
@@ -54,7 +58,7 @@ impl Destination {
         self.format().map(drop)
     }
 
-    /// Refuses a path that is one of the inputs, by any name or link, or whose folder is missing.
+    /// Refuses a path that is one of the inputs, by any name or link, is read-only, or has no folder.
     pub fn check_path(&self, inputs: &[Source]) -> Result<(), Error> {
         let Self::Path(path) = self else { return Ok(()) };
         // Only regular files are opened to compare them: opening a named pipe would wait.
@@ -70,6 +74,9 @@ impl Destination {
         let refuse = |kind, why: String| Err(self.failed(io::Error::new(kind, why)));
         if path.is_dir() {
             refuse(io::ErrorKind::IsADirectory, "it is a folder; name a file in it".into())
+        } else if path.metadata().is_ok_and(|file| file.is_file() && file.permissions().readonly())
+        {
+            refuse(io::ErrorKind::PermissionDenied, "it is read-only; name another file".into())
         } else if !folder(path).is_dir() {
             let why = format!("there is no folder {}; create it first", folder(path).display());
             refuse(io::ErrorKind::NotFound, why)

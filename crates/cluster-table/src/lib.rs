@@ -1,23 +1,4 @@
-//! Reads and writes tables as people really save them, and gives each column a role.
-//!
-//! A file gives the same [`Table`] as its clean form, or an [`Error`] that names the line, the
-//! column and the option that settles the doubt. Whatever was skipped or assumed on the way is in
-//! [`Table::notes`]. Results never depend on the number of threads.
-//!
-//! Delimited text, ARFF and JSON are always read. The features `workbooks` and `parquet`, both on by
-//! default, add those formats. [`Batches`] and [`Writer`] take a file of any size in pieces.
-//!
-//! ```
-//! use cluster_table::{ReadOptions, RoleKind, RoleOptions, Table};
-//!
-//! let file = "Field notes\n\nsite;mass\nNorth;1.204,5\n north ;n/a\nSouth;980\n";
-//! let table = Table::from_bytes("birds.csv", file.into(), &ReadOptions::default())?;
-//!
-//! assert_eq!(table.levels(table.find("Site")?).codes, [0, 0, 1]);
-//! assert_eq!(table.numbers(table.find("mass")?)?[0], 1204.5);
-//! assert_eq!(table.roles(&RoleOptions::default())?[1].kind, RoleKind::Numeric);
-//! # Ok::<(), cluster_table::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod arff;
 mod batches;

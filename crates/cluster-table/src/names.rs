@@ -114,6 +114,24 @@ pub fn is_added_name(name: &str, base: &str) -> bool {
 }
 
 impl Table {
+    /// Columns as they would be typed after a flag: by name, or by position where a shell or the list
+    /// would break the name.
+    pub fn argument(&self, columns: &[usize]) -> String {
+        let typed = |&column: &usize| {
+            let name = &self.names()[column];
+            let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
+                && !name.starts_with('-');
+            let position = (column + 1).to_string();
+            // A header outranks a position.
+            match (is_plain, self.column_named(&position).is_some()) {
+                (false, true) => format!("'{}'", name.replace('\'', r"'\''")),
+                (true, is_taken) if is_taken || columns.len() <= 5 => name.clone(),
+                _ => position,
+            }
+        };
+        Vec::from_iter(columns.iter().map(typed)).join(",")
+    }
+
     /// The column with this header: spelled exactly, else in any letter case, else whatever the
     /// spaces, underscores and dashes. Unlike [`find`](Self::find), it never counts positions.
     pub fn column_named(&self, name: &str) -> Option<usize> {

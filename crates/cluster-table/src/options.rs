@@ -13,6 +13,8 @@ pub struct ReadOptions {
     pub separator: Option<Separator>,
     /// The decimal mark.
     pub decimal: Option<Decimal>,
+    /// Whether to take the comma where no number settles the mark, as a related file had it.
+    pub expects_comma: bool,
     /// Whether a row names the columns.
     pub header: Option<bool>,
     /// Marks of a missing cell besides the standard ones. `-999` also matches `-999.0`.

@@ -5,10 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::{
-    Error, Levels, MAX_LEVELS, Table,
-    column::Declared,
+    Decimal, Error, Levels, MAX_LEVELS, Table,
+    column::{Column, Declared},
     looks,
-    number::parse_any,
+    number::{Signs, parse, parse_any},
     text::{count, excerpt},
 };
 
@@ -79,23 +79,46 @@ impl Role {
     pub(crate) fn new(kind: RoleKind, reason: impl Into<String>) -> Self {
         Self { kind, reason: reason.into(), hint: None }
     }
+
+    /// Whether the column was left out for having only one value.
+    pub fn is_constant(&self) -> bool {
+        self.kind == RoleKind::Ignored && self.reason == CONSTANT
+    }
+
+    /// Whether it was left out for its many levels.
+    pub(crate) fn is_many_levels(&self) -> bool {
+        self.kind == RoleKind::Ignored && self.reason.contains(DIFFERENT)
+    }
+
+    /// Whether it follows from the counts of a column of text.
+    pub(crate) fn is_by_counts(&self) -> bool {
+        self.is_many_levels() || self.reason == SPARSE || self.reason.starts_with(TEXT)
+    }
 }
 
 pub(crate) const CONSTANT: &str = "constant";
 pub(crate) const NO_VALUES: &str = "no values";
 pub(crate) const NUMBERS: &str = "every value is a number";
 
+const TEXT: &str = "text with";
+const SPARSE: &str = "text that is over 80% empty";
+const DIFFERENT: &str = "different values";
+
 pub(crate) fn text_role(levels: usize) -> Role {
-    Role::new(RoleKind::Categorical, format!("text with {}", count(levels, "level")))
+    Role::new(RoleKind::Categorical, format!("{TEXT} {}", count(levels, "level")))
 }
 
 /// Why text is no feature, by its number of levels and of cells that are `present` in so many rows.
 pub(crate) fn unfit_text(levels: usize, present: usize, rows: usize) -> Option<String> {
     if present * 5 < rows {
-        return Some("text that is over 80% empty".into());
+        return Some(SPARSE.into());
     }
     (levels > 20 && present < levels * 2)
-        .then(|| format!("an identifier: {levels} different values in {present} cells"))
+        .then(|| format!("an identifier: {levels} {DIFFERENT} in {present} cells"))
+}
+
+pub(crate) fn too_many_levels() -> Role {
+    Role::new(RoleKind::Ignored, format!("an identifier: over {MAX_LEVELS} {DIFFERENT}"))
 }
 
 /// A role, and the option that asks for it.
@@ -177,8 +200,51 @@ impl Table {
             _ if self.missing(column) == self.rows() => Ok(Role::new(RoleKind::Ignored, NO_VALUES)),
             Declared::Dates if !wanted => Ok(Role::new(RoleKind::Ignored, "dates")),
             _ if self.columns[column].is_text() => self.infer_from_text(column, wanted),
-            _ => Ok(self.infer_from_numbers(column, wanted)),
+            _ => match self.infer_from_numbers(column, wanted) {
+                role if role.kind == RoleKind::Numeric => self.check_signs(column).map(|()| role),
+                role => Ok(role),
+            },
         }
+    }
+
+    /// Refuses numbers whose signs say that they are on different scales.
+    fn check_signs(&self, column: usize) -> Result<(), Error> {
+        let Column { values, tally, .. } = &self.columns[column];
+        let cells = || {
+            (0..self.rows())
+                .filter(|&row| !values[row].is_nan())
+                .map(|row| (row, self.cell(row, column)))
+        };
+        let odd = if tally.signs.mixes_currencies() {
+            let mut seen = Signs::default();
+            let is_second = |(_, cell): &(usize, String)| {
+                [Decimal::Point, Decimal::Comma]
+                    .iter()
+                    .filter_map(|&mark| parse(cell, mark))
+                    .for_each(|(_, signs)| seen.add(signs));
+                seen.mixes_currencies()
+            };
+            cells()
+                .find(is_second)
+                .map(|found| (found, "is in another currency than the cells above it"))
+        } else if (1..self.columns[column].numbers()).contains(&tally.percents) {
+            // Beside `12%`, `15` has only lost its sign, but `0.15` may be a fraction.
+            let is_fraction = |(row, cell): &(usize, String)| {
+                values[*row] != 0.0 && values[*row].abs() < 1.0 && !cell.contains(['%', '％'])
+            };
+            cells().find(is_fraction).map(|found| {
+                (found, "may be a fraction or, like others in the column, a percentage")
+            })
+        } else {
+            None
+        };
+        let Some(((row, cell), doubt)) = odd else { return Ok(()) };
+        let cause = format!(
+            "{:?} {doubt}; convert the column, or pass --numeric {} to take the numbers as they stand",
+            excerpt(&cell),
+            self.argument(&[column]),
+        );
+        Err(Error::Contradicted { place: self.place(row, column), cause })
     }
 
     fn infer_from_numbers(&self, column: usize, wanted: bool) -> Role {
@@ -202,7 +268,7 @@ impl Table {
         let hint = looks::is_coded(name, values).then(|| {
             format!(
                 "whole numbers that may be codes; if so, pass --categorical {}",
-                self.argument(column)
+                self.argument(&[column])
             )
         });
         Role { hint, ..Role::new(RoleKind::Numeric, NUMBERS) }
@@ -224,8 +290,10 @@ impl Table {
         // Under either decimal mark: a column that mixes the two is not a set of categories.
         let declared = self.columns[column].declared;
         if declared <= Declared::Numbers && nearly_all(|name| parse_any(name).is_some()) {
-            let cure =
-                format!("--categorical {} if the column holds categories", self.argument(column));
+            let cure = format!(
+                "--categorical {} if the column holds categories",
+                self.argument(&[column])
+            );
             self.numbers_or(column, Some(&cure))?;
         }
         let unfit = if wanted {
@@ -246,7 +314,18 @@ impl Table {
             Some(reason) => Role::new(RoleKind::Ignored, reason),
             None => text_role(names.len()),
         };
-        Ok(Role { hint: self.numbers_in_disguise(column, names), ..role })
+        let hint = self.numbers_in_disguise(column, names);
+        // So many numbers are amounts. As categories, or left out, they would change the result.
+        let first_text = self.columns[column].tally.first_text.filter(|_| {
+            names.len() > 20 && (role.is_many_levels() || role.kind == RoleKind::Categorical)
+        });
+        if let Some((row, hint)) = first_text.zip(hint.as_ref()) {
+            let name = self.argument(&[column]);
+            let cause =
+                format!("the column holds {hint}, or pass --ignore {name} or --categorical {name}");
+            return Err(Error::Contradicted { place: self.place(row, column), cause });
+        }
+        Ok(Role { hint, ..role })
     }
 
     /// The rows with a value in any column. The others have no say in a role.
@@ -269,7 +348,7 @@ impl Table {
             return None;
         }
         if self.columns[column].tally.texts == 0 {
-            let name = self.argument(column);
+            let name = self.argument(&[column]);
             return Some(format!(
                 "numbers stored as text; to use them as numbers, pass --numeric {name}"
             ));
@@ -305,12 +384,5 @@ impl Table {
             }
         }
         Ok(role)
-    }
-
-    /// The column's name as it would be typed after an option.
-    fn argument(&self, column: usize) -> String {
-        let name = &self.names()[column];
-        let plain = name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if plain { name.clone() } else { format!("{name:?}") }
     }
 }

@@ -107,6 +107,7 @@ impl Input {
         match rest.take(more as u64).read_to_end(&mut self.bytes) {
             Ok(read) if read < more => self.rest = None,
             Ok(_) => {}
+            Err(cause) if self.gzip => return Err(unpacking_failed(&self.name, &cause)),
             Err(cause) => return Err(Error::Read { file: self.name.clone(), cause }),
         }
         Ok(())
@@ -143,8 +144,13 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn unpacking_failed(file: &str, cause: &io::Error) -> Error {
+    let why = format!("the gzip data is damaged or cut short ({cause}); copy the file again");
+    Error::Read { file: file.into(), cause: io::Error::new(cause.kind(), why) }
+}
+
 fn unpack(file: &str, packed: &[u8], budget: u64) -> Result<Vec<u8>, Error> {
-    let failed = |cause| Error::Read { file: file.into(), cause };
+    let failed = |cause| unpacking_failed(file, &cause);
     let up_to = |limit: u64| MultiGzDecoder::new(packed).take(limit.saturating_add(1));
     // What unpacks further than tables usually do is measured before any more of it is kept.
     let usual = budget.min((packed.len() as u64 * 20).max(16 << 20));

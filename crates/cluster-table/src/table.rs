@@ -80,8 +80,16 @@ impl Table {
     /// # Ok::<(), cluster_table::Error>(())
     /// ```
     pub fn from_columns(name: &str, columns: Vec<(String, Values)>) -> Result<Self, Error> {
-        let origin =
-            Origin::new(name.into(), Dialect::new(Format::Columns, false), &ReadOptions::default());
+        Self::from_columns_with(name, columns, &ReadOptions::default())
+    }
+
+    /// As [`from_columns`](Self::from_columns). Of the `options`, the marks of a missing cell apply.
+    pub fn from_columns_with(
+        name: &str,
+        columns: Vec<(String, Values)>,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        let origin = Origin::new(name.into(), Dialect::new(Format::Columns, false), options);
         let columns = columns.into_iter().map(|(name, values)| (name, Stored::from(values)));
         Self::from_piece(typed::piece(origin, columns.collect(), typed::Numbering::After(0))?)
             .finish()

@@ -134,7 +134,7 @@ pub(crate) struct Fit {
     neighbors: Option<usize>,
     /// di-wifcm: save up to 20,000 training rows in the model, to fill the gaps of new rows from
     #[arg(long, help_heading = "Fuzzy methods", requires = "model")]
-    pub(crate) keep_neighbors: bool,
+    keep_neighbors: bool,
 
     /// Write every row with its cluster to this file, or to standard output with -
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
@@ -165,6 +165,7 @@ impl Fit {
             fuzziness: self.fuzziness,
             missing_strategy: self.missing_strategy,
             neighbors: self.neighbors,
+            keep_neighbors: self.keep_neighbors,
             memberships: self.memberships,
             ..self.common.options()
         }

@@ -153,6 +153,7 @@ impl Files {
             encoding: self.encoding.clone(),
             sheet: self.sheet.clone(),
             memory: self.memory,
+            ..ReadOptions::default()
         }
     }
 

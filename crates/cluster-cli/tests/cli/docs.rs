@@ -8,7 +8,7 @@ fn each_page_runs_from_top_to_bottom() {
     let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|own| own == "md"));
     let mut commands = 0;
-    for page in pages.chain([root.join("README.md")]) {
+    for page in pages.chain([root.join("README.md"), root.join("crates/cluster-cli/README.md")]) {
         let (scratch, text) = (Scratch::new(), fs::read_to_string(&page).unwrap());
         let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
         for line in blocks.flat_map(str::lines) {

@@ -1,6 +1,7 @@
 //! The real binary, run in scratch folders.
 
 mod choose;
+mod defaults;
 mod docs;
 mod errors;
 mod explain;

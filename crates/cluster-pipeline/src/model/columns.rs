@@ -1,6 +1,9 @@
 //! What a model knows of its columns, and how that turns a table into the methods' input.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use cluster_core::{ColumnScale, Float, Input, Scaler, Scaling};
 use cluster_table::{RoleKind, Table};
@@ -131,7 +134,18 @@ impl Columns {
     pub(crate) fn find(&self, table: &Table, needs: Needs) -> Result<Vec<usize>> {
         let whose =
             if needs == Needs::Model { "the model needs" } else { "the start centres need" };
-        let by_name = self.features().map(|(name, ..)| table.column_named(name).ok_or(name));
+        // A name matches loosely, so the features `v` and `V` could both take a lone `v`.
+        let others = self.other.iter().map(|other| &*other.name);
+        let known: HashSet<&str> = self.features().map(|(name, ..)| name).chain(others).collect();
+        let mut taken = HashMap::new();
+        let by_name = self.features().map(|(name, ..)| {
+            let is_own = |&column: &usize| {
+                let header = table.names()[column].as_str();
+                (header == name || !known.contains(header))
+                    && *taken.entry(column).or_insert(name) == name
+            };
+            table.column_named(name).filter(is_own).ok_or(name)
+        });
         let by_name: std::result::Result<Vec<usize>, &str> = by_name.collect();
         let has_header = table.dialect().header;
         let mut positions: Vec<usize> = self.features().map(|(_, position, _)| position).collect();

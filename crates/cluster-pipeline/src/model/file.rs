@@ -41,6 +41,8 @@ struct Saved {
     format_version: u64,
     written_by: String,
     missing: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    decimal_comma: bool,
     by: Option<String>,
     fits: Vec<Fit>,
 }
@@ -48,13 +50,14 @@ struct Saved {
 impl Model {
     /// The model as the text of a model file.
     pub fn to_json(&self) -> String {
-        let Self { missing, by, fits } = self.clone();
+        let Self { missing, decimal_comma, by, fits } = self.clone();
         let written_by = concat!("cluster ", env!("CARGO_PKG_VERSION")).into();
         let saved = Saved {
             format: FORMAT.into(),
             format_version: FORMAT_VERSION,
             written_by,
             missing,
+            decimal_comma,
             by,
             fits,
         };
@@ -122,9 +125,9 @@ impl Model {
             }
             _ => return Err(damaged(&"it has no valid format_version")),
         }
-        let Saved { missing, by, fits, .. } =
+        let Saved { missing, decimal_comma, by, fits, .. } =
             serde_json::from_str(json).map_err(|error| damaged(&error))?;
-        let model = Self { missing, by, fits };
+        let model = Self { missing, decimal_comma, by, fits };
         model.check().map_err(|fault| damaged(&fault))?;
         Ok(model)
     }

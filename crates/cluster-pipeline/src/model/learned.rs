@@ -4,7 +4,7 @@ use cluster_core::{Float, Partition};
 use cluster_fuzzy::{DiWifcmModel, FuzzyModel, PrototypeModel};
 use cluster_kmeans::KMeansModel;
 use cluster_threeway::{Result, ThreeWayModel};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::{Method, prepared::Prepared};
@@ -80,15 +80,7 @@ impl Learned {
             |(row, cluster): (usize, usize)| f64::from(partition.labels()[row] == cluster);
         Ok(match self {
             Self::Kmeans(_) => Array2::from_shape_fn((x.nrows(), partition.k()), belongs),
-            Self::ThreeWay(model) => {
-                let votes = model.votes(x)?;
-                let cast = votes.sum_axis(Axis(1));
-                // Where every run abstains, the row went to the nearest centre.
-                let share = |cell: (usize, usize)| {
-                    if cast[cell.0] > 0.0 { votes[cell] / cast[cell.0] } else { belongs(cell) }
-                };
-                Array2::from_shape_fn(votes.dim(), share)
-            }
+            Self::ThreeWay(model) => model.vote_shares(x)?,
             Self::Fuzzy(model) => model.memberships(x)?,
             Self::DiWifcm(model) => model.memberships(x)?,
             Self::Prototypes(model) => model.memberships(&rows.mixed()?)?,

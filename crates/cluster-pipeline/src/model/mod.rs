@@ -8,7 +8,7 @@ pub(crate) mod range;
 use std::borrow::Cow;
 
 use cluster_core::{Float, Mahalanobis, Partition, Scaling};
-use cluster_table::{ReadOptions, Table};
+use cluster_table::{Decimal, ReadOptions, Table};
 pub(crate) use columns::{Columns, Needs, Numeric, scale_for};
 pub use file::{FORMAT_VERSION, MAX_MODEL_BYTES};
 pub(crate) use learned::Learned;
@@ -30,6 +30,8 @@ use crate::{
 pub struct Model {
     /// The marks of a missing cell that the training table was read with, besides the standard ones.
     pub(crate) missing: Vec<String>,
+    /// Whether the training table had decimal commas.
+    pub(crate) decimal_comma: bool,
     /// The column of cohorts, if there is a fit for each.
     pub(crate) by: Option<String>,
     pub(crate) fits: Vec<Fit>,
@@ -92,22 +94,29 @@ impl Model {
         self.fits[0].k
     }
 
-    /// The same model with no training row in it. Only DI-WIFCM has any, and without them it labels
-    /// an incomplete row by partial distance.
-    pub fn without_rows(mut self) -> Self {
-        for fit in &mut self.fits {
+    /// The model of `table`. Only DI-WIFCM has training rows to keep; without them it labels an
+    /// incomplete row by partial distance.
+    pub(crate) fn new(
+        table: &Table,
+        by: Option<String>,
+        mut fits: Vec<Fit>,
+        options: &FitOptions,
+    ) -> Self {
+        for fit in fits.iter_mut().filter(|_| !options.keep_neighbors) {
             if let Learned::DiWifcm(model) = &fit.fitted {
                 fit.fitted = Learned::DiWifcm(model.clone().without_rows());
             }
         }
-        self
+        let decimal_comma = table.dialect().decimal == Decimal::Comma;
+        Self { missing: table.missing_marks().to_vec(), decimal_comma, by, fits }
     }
 
-    /// `options` with what the training table showed: its marks of a missing cell, and that there is
-    /// a header, which a file of one row or of only text could leave in doubt.
+    /// `options` with what the training table showed: its marks of a missing cell, its decimal
+    /// mark, and that there is a header, which a file of one row or of only text could leave in doubt.
     pub fn reading(&self, options: &ReadOptions) -> ReadOptions {
         ReadOptions {
             header: options.header.or(self.fits[0].columns.header.then_some(true)),
+            expects_comma: self.decimal_comma,
             missing: [&options.missing[..], &self.missing].concat(),
             ..options.clone()
         }

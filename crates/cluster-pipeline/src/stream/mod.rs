@@ -9,7 +9,7 @@ mod scaled;
 use std::{sync::Arc, time::Instant};
 
 use cluster_core::{Error as CoreError, rows::sample_size};
-use cluster_table::{Destination, Role, Spool, Table};
+use cluster_table::{Decimal, Destination, Role, Spool, Table};
 use ndarray::Array3;
 pub(crate) use reread::Reread;
 pub(crate) use scaled::Scaled;
@@ -40,6 +40,7 @@ pub(crate) struct Large {
     roles: Vec<Role>,
     shapes: Shapes,
     budget: u64,
+    decimal_comma: bool,
     /// `None` if the rows will not be written.
     reread: Option<Reread>,
 }
@@ -100,7 +101,14 @@ impl Large {
         reread.iter_mut().try_for_each(Reread::finish)?;
         let (roles, mut shapes) = shapes.settle(spool.roles()?);
         shapes.emphasis = options.shaping.emphasis(like, &roles)?;
-        Ok(Self { spool, roles, shapes, budget, reread })
+        Ok(Self {
+            decimal_comma: like.dialect().decimal == Decimal::Comma,
+            spool,
+            roles,
+            shapes,
+            budget,
+            reread,
+        })
     }
 
     /// The clustering of a sample under the whole table's model, and that sample.
@@ -214,8 +222,12 @@ impl Large {
             .map_err(|error| setup.features.explain(error))?;
         summary.renumber_rows(&rows);
 
-        let model =
-            Model { missing: self.spool.missing_marks().to_vec(), by: None, fits: vec![fit] };
+        let model = Model {
+            missing: self.spool.missing_marks().to_vec(),
+            decimal_comma: self.decimal_comma,
+            by: None,
+            fits: vec![fit],
+        };
         let mut assignments = Assignments::new(&model, sample.rows(), options.memberships);
         assignments.add(part, None);
         assignments.sampled = Some(rows);

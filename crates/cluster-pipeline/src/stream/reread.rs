@@ -2,7 +2,7 @@
 
 use std::{fs::File, io};
 
-use cluster_table::{Edits, ReadOptions, Source, Table, Writer};
+use cluster_table::{Decimal, Edits, ReadOptions, Separator, Source, Table, Writer};
 use tempfile::TempPath;
 
 use crate::Result;
@@ -50,6 +50,13 @@ impl Reread {
     }
 
     pub(super) fn add(&mut self, batch: &Table) -> Result<()> {
+        if self.writer.is_some() && self.reading.decimal.is_none() {
+            // The copy is spelled as the first batch is, so nothing about it needs guessing again.
+            let decimal = batch.dialect().decimal;
+            let separator =
+                if decimal == Decimal::Comma { Separator::Semicolon } else { Separator::Comma };
+            (self.reading.decimal, self.reading.separator) = (Some(decimal), Some(separator));
+        }
         Ok(self.writer.iter_mut().try_for_each(|writer| writer.write(batch, &Edits::default()))?)
     }
 

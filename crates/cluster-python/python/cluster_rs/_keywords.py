@@ -52,6 +52,7 @@ class FitOptions(TableOptions, total=False):
     fuzziness: float | Literal["auto"] | None
     missing_strategy: Literal["wds", "pds", "ocs", "nps"] | None
     neighbors: int | None
+    keep_neighbors: bool
     memberships: bool
 
 
@@ -96,7 +97,7 @@ def _strings(values: Any) -> list[str]:
     return [str(value) for value in ([values] if is_one else values)]
 
 
-_KEYWORDS = [*FitOptions.__annotations__, "by", "init", "keep_neighbors"]
+_KEYWORDS = [*FitOptions.__annotations__, "by", "init"]
 _FLAGS = "|".join(name.replace("_", "-") for name in _KEYWORDS)
 _CHOICES = "auto|standard|minmax|robust|none|mahalanobis|exact|paper|kmeans|three-way|i?fcm|"
 _CHOICES += "di-wifcm|kprototypes|w?fkp|wds|pds|ocs|nps"

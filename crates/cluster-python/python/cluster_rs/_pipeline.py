@@ -50,7 +50,7 @@ class Model:
         """
         frame = as_frame(frame, "frame")
         with rewording():
-            added, notices = self._model.predict(_table(frame), memberships)
+            added, notices = self._model.predict(typed_columns(frame), memberships)
         _warn_of(json.loads(notices))
         return with_columns(frame, added)
 
@@ -100,12 +100,10 @@ class Clustering(_Described):
     labels: NDArray[np.int64]
     model: Model
 
-    def __init__(
-        self, fit: _native.Clustering, frame: Any, call: str, keep_neighbors: bool
-    ) -> None:
+    def __init__(self, fit: _native.Clustering, frame: Any, call: str) -> None:
         added = fit.rows()
         self.rows, self.labels = with_columns(frame, added), added[0][1].copy()
-        self.model = Model(fit.model(keep_neighbors))
+        self.model = Model(fit.model())
         self._call = call
         self._report: _native.Clustering | str = fit
         super().__init__(fit.describe())
@@ -128,7 +126,6 @@ def fit(
     *,
     by: str | int | None = None,
     init: Any = None,
-    keep_neighbors: bool = False,
     **options: Unpack[FitOptions],
 ) -> Clustering:
     """Cluster a pandas or polars frame as `cluster fit` does a file.
@@ -142,13 +139,11 @@ def fit(
         Fit each of its values by itself.
     init : frame
         Start centres in the data's own units.
-    keep_neighbors : bool
-        For "di-wifcm": keep training rows in the model, and so in its file, to fill gaps from.
     options
         The command's, with `_` for `-`: truth, weight, ignore, columns, numeric, categorical, log,
         ordinal, column_weight, scale, distance, gamma, seed, precision, scores, method, preset,
-        rank, n_init, max_iter, tol, runs, attributes, core, fuzziness, missing_strategy, neighbors
-        and memberships.
+        rank, n_init, max_iter, tol, runs, attributes, core, fuzziness, missing_strategy, neighbors,
+        keep_neighbors and memberships.
     """
     frame, keywords = as_frame(frame, "frame"), to_json(k, options, FitOptions.__annotations__)
     with rewording():
@@ -157,7 +152,7 @@ def fit(
     given = {"k": k, "by": by, **options}
     spelled = [f"{name}={value!r}" for name, value in given.items() if value is not None]
     call = ", ".join(["frame", *spelled, *([] if init is None else ["init=centers"])])
-    return Clustering(fitted, frame, f"cluster_rs.fit({call})", keep_neighbors)
+    return Clustering(fitted, frame, f"cluster_rs.fit({call})")
 
 
 def compare(

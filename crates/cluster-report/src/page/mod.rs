@@ -186,6 +186,16 @@ fn file_name(source: &str) -> String {
 
 fn by_code(notices: Vec<Notice>) -> Vec<Vec<Notice>> {
     let mut kinds: Vec<Vec<Notice>> = Vec::new();
+    // These quote skipped lines and the cells of any column, which a page that is handed on must not.
+    let (quoting, mut notices): (Vec<_>, Vec<_>) =
+        notices.into_iter().partition(|notice| ["reading", "column"].contains(&notice.code));
+    if !quoting.is_empty() {
+        let message = format!(
+            "reading the table gave {}; `cluster inspect` shows the details, which may quote its cells",
+            count(quoting.len(), "warning")
+        );
+        notices.push(Notice { code: "reading", message });
+    }
     for notice in notices {
         match kinds.iter_mut().find(|kind| kind[0].code == notice.code) {
             Some(kind) => kind.push(notice),

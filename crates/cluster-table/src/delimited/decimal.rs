@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Rows;
 use crate::{
-    Decimal, Error, Place, Separator,
+    Decimal, Error, Place, ReadOptions, Separator,
     names::name_or_position,
     number::{Evidence, parse},
     text::{excerpt, search},
@@ -17,14 +17,20 @@ const VOTING_ROWS: usize = 100;
 #[derive(Clone)]
 pub(super) struct DecimalMark {
     settled: Option<Decimal>,
+    expects_comma: bool,
     /// The mark with which a doubtful cell has been read, and that cell.
     guess: Option<(Decimal, Place, String)>,
     noted: bool,
 }
 
 impl DecimalMark {
-    pub(super) fn new(given: Option<Decimal>) -> Self {
-        Self { settled: given, guess: None, noted: false }
+    pub(super) fn new(options: &ReadOptions) -> Self {
+        Self {
+            settled: options.decimal,
+            expects_comma: options.expects_comma,
+            guess: None,
+            noted: false,
+        }
     }
 
     /// The mark for the first `count` rows; those after them only vote.
@@ -78,8 +84,9 @@ impl DecimalMark {
             && let Some((place, cell)) = first_doubt(false)
         {
             let guess = match (separator, cell.contains(',')) {
-                (Semicolon, true) => Decimal::Comma,
                 (Comma, _) => Decimal::Point,
+                _ if self.expects_comma => Decimal::Comma,
+                (Semicolon, true) => Decimal::Comma,
                 (Semicolon, false) | (_, true) => {
                     return Err(Error::AmbiguousDecimal { place, cell });
                 }

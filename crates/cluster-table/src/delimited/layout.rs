@@ -6,8 +6,8 @@ use super::{
     scan::next_row,
 };
 use crate::{
-    Separator,
-    number::{Marks, parse_any},
+    Decimal, Separator,
+    number::{Marks, parse, parse_any},
     text::{count, excerpt, fold},
 };
 
@@ -89,6 +89,8 @@ impl Layout {
     pub(super) fn trim_footer(&mut self, text: &[u8], lines: &Lines, starts: &mut Vec<usize>) {
         let separator = self.shape.separator;
         const MOST_LINES: usize = 10;
+        /// The rows that a last one is judged by. A file that is read in pieces has these too.
+        const RECENT: usize = 100;
         let record = |start: &usize| Record::at(text, *start, separator);
         for _ in 0..MOST_LINES {
             let [above @ .., last] = starts.as_slice() else { return };
@@ -100,9 +102,14 @@ impl Layout {
                 || (lone && last.cell(0).contains(": "))
             {
                 "a remark"
-            } else if !above.is_empty()
-                && is_totals(&last, above.iter().rev().take(100).map(record))
+            } else if let recent = Vec::from_iter(above.iter().rev().take(RECENT).map(record))
+                && !recent.is_empty()
+                && is_called_totals(&last, &recent)
             {
+                if !adds_up(&last, &recent, above.len() > RECENT) {
+                    let line = lines.at(text, last.start);
+                    return self.notes.push(format!("kept line {line} as data, since its numbers are no sums; if it holds totals, remove it"));
+                }
                 "a row of totals"
             } else {
                 return;
@@ -119,7 +126,7 @@ fn describe(record: &Record) -> String {
 }
 
 /// Whether a row is a word for "total", which the rows above do not use, followed by numbers.
-fn is_totals<'a>(row: &Record, mut above: impl Iterator<Item = Record<'a>>) -> bool {
+fn is_called_totals(row: &Record, above: &[Record]) -> bool {
     const WORDS: [&str; 12] = [
         "total",
         "totals",
@@ -139,7 +146,26 @@ fn is_totals<'a>(row: &Record, mut above: impl Iterator<Item = Record<'a>>) -> b
     WORDS.contains(&label.trim_end_matches(':'))
         && cells.peek().is_some()
         && cells.all(|cell| parse_any(cell).is_some())
-        && above.all(|other| other.filled().next().is_none_or(|first| fold(first) != label))
+        && above.iter().all(|other| other.filled().next().is_none_or(|first| fold(first) != label))
+}
+
+/// Whether one of a row's numbers can be the sum of its column, for "Total" is also a company's name.
+/// With `has_more`, the column starts before the rows `above`.
+fn adds_up(row: &Record, above: &[Record], has_more: bool) -> bool {
+    let holds = |column: usize, mark: Decimal| {
+        let value = |row: &Record| parse(row.cell(column), mark).map(|(value, _)| value);
+        let (total, terms) = (value(row)?, Vec::from_iter(above.iter().filter_map(value)));
+        let (sum, is_beyond) =
+            (terms.iter().sum::<f64>(), terms.iter().all(|term| term.abs() < total.abs()));
+        // Terms are rounded, and small ones are often withheld.
+        Some(
+            (total - sum).abs() <= 0.01 * total.abs()
+                || is_beyond && (has_more || total.abs() >= 0.9 * sum.abs()),
+        )
+    };
+    (0..row.cells.len()).any(|column| {
+        [Decimal::Point, Decimal::Comma].iter().any(|&mark| holds(column, mark) == Some(true))
+    })
 }
 
 /// Whether a row is the header.
@@ -218,7 +244,9 @@ impl<'a> Survey<'a> {
         let above = &records[..records.iter().position(is_data)?];
         let rank = |&(_, row): &(usize, &Record)| {
             let excess = row.reach() > self.sample.width;
-            (!excess, row.filled().count(), !row.is_remark())
+            // The number of a row, under an empty name, does not make it fuller than the header.
+            let is_numbered = parse_any(row.cell(0)).is_some();
+            (!excess, row.filled().count() - usize::from(is_numbered), !row.is_remark())
         };
         // Reversed, so that the first of equals wins: units come after names.
         let candidates = above.iter().enumerate().rev();
@@ -277,9 +305,15 @@ impl<'a> Survey<'a> {
             (0..row.cells.len().min(self.numeric.len())).filter(|&at| !self.numeric[at]);
         // A name that is merged over both rows of a sheet comes twice.
         let is_quiet = |at: usize| no_unit(row.cell(at)) || row.cell(at) == header.cell(at);
+        // `<0.1` and `1.5x` are values, though not plain ones.
+        let is_value = |cell: &str| {
+            self.marks.has_word(cell)
+                || cell.starts_with(|c: char| c.is_ascii_digit() || "<>≤≥~".contains(c))
+        };
         // One word in a table of one column is as likely a mistyped value.
         numbers.is_empty()
             && words > 0
+            && !row.filled().all(is_value)
             && (self.sample.width > 1 || row.cell(0).starts_with(['(', '[']))
             && others.all(is_quiet)
     }

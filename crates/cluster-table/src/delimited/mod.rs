@@ -23,7 +23,7 @@ pub(crate) use self::{
 };
 use crate::{
     Decimal, Dialect, Error, Format, MAX_CELL_BYTES, MAX_COLUMNS, ReadOptions, Separator,
-    column::{Column, ends_in_sums},
+    column::{Column, sums_in_last_row},
     decode::Text,
     format::{Piece, Pieces},
     names::name_or_position,
@@ -144,7 +144,7 @@ impl Reader {
         if layout.names.len() > MAX_COLUMNS {
             return Err(Error::TooManyColumns { file });
         }
-        let decimal = DecimalMark::new(self.options.decimal);
+        let decimal = DecimalMark::new(&self.options);
         Ok(Some(Settled { layout, decimal, positions: Vec::new(), noted_blank_lines: false }))
     }
 
@@ -198,10 +198,17 @@ impl Reader {
             self.doubt_one_column(&rows, end, decimal, &mut settled.noted_blank_lines, &mut notes);
         }
         let mut columns = rows.parse(&origin)?;
-        if ended && self.settled.is_none() && ends_in_sums(&columns) {
-            notes.push(
+        match if ended && self.settled.is_none() { sums_in_last_row(&columns) } else { 0 } {
+            0 => {}
+            1 => notes.push(
                 "the last row is the sum of the others; if it holds totals, remove it".into(),
-            );
+            ),
+            // In two columns, that is no chance.
+            _ => {
+                notes.push(format!("skipped line {}, a row of totals: each of its numbers is the sum of its column", rows.line(rows.len() - 1)));
+                rows.starts.pop();
+                columns = rows.parse(&origin)?;
+            }
         }
         settled.keep_columns(&columns, &rows, &origin)?;
         settled.layout.start = 0;

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use crate::{
     Error, Levels, MAX_LEVELS, Place, Role, RoleKind, Table,
-    roles::{CONSTANT, NO_VALUES, NUMBERS, text_role, unfit_text},
+    roles::{CONSTANT, NO_VALUES, NUMBERS, text_role, too_many_levels, unfit_text},
     text::excerpt,
 };
 
@@ -83,17 +83,11 @@ impl Survey {
             None => text_role(self.levels.len()),
         };
         // What follows from the counts of text is worked out again from those of the whole table.
-        let is_by_counts = |role: &Role| {
-            ["text ", "different values"].iter().any(|words| role.reason.contains(words))
-        };
         let role = match voted {
-            Some((role, _)) if is_by_counts(role) && self.levels.len() <= MAX_LEVELS => {
+            Some((role, _)) if role.is_by_counts() && self.levels.len() <= MAX_LEVELS => {
                 Role { hint: role.hint.clone(), ..of_text() }
             }
-            Some((role, _)) if role.reason.contains("different values") => Role::new(
-                RoleKind::Ignored,
-                format!("an identifier: over {MAX_LEVELS} different values"),
-            ),
+            Some((role, _)) if role.is_many_levels() => too_many_levels(),
             Some((role, _)) => role.clone(),
             None if !varies => Role::new(
                 RoleKind::Ignored,

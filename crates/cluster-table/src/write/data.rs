@@ -31,7 +31,7 @@ pub(super) fn for_each(
     typing: Typing,
     mut visit: impl FnMut(usize, usize, Datum) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut new = Cell::new(Decimal::Point);
+    let mut new = Cell { is_typed: true, ..Cell::new(Decimal::Point) };
     let keeps_any = slots.iter().any(|slot| matches!(slot, Slot::Kept { .. }));
     for block in blocks {
         let (part, origin) = (block.part, &block.part.origin);

@@ -154,7 +154,7 @@ impl Lines {
     fn new_cell(&mut self, marks: &Marks, write: impl FnOnce(&mut Cell)) {
         self.cell.clear();
         write(&mut self.cell);
-        self.cell.spell();
+
         let content = std::mem::take(&mut self.cell.content);
         if self.cell.has_text {
             self.guarded(Field { raw: content.as_bytes(), quoted: false }, marks);

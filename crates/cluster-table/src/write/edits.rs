@@ -37,6 +37,7 @@ pub struct Cell {
     pub(super) has_number: bool,
     /// A number that is all of the cell so far. A typed file has no use for its digits.
     pub(super) unspelled: Option<Datum<'static>>,
+    pub(super) is_typed: bool,
 }
 
 impl Cell {
@@ -47,6 +48,7 @@ impl Cell {
             has_text: false,
             has_number: false,
             unspelled: None,
+            is_typed: false,
         }
     }
 
@@ -65,7 +67,7 @@ impl Cell {
     /// Appends a whole number.
     pub fn integer(&mut self, n: usize) {
         match i64::try_from(n) {
-            Ok(n) if self.is_untouched() => self.unspelled = Some(Datum::Integer(n)),
+            Ok(n) if self.may_hold() => self.unspelled = Some(Datum::Integer(n)),
             _ => {
                 self.spell();
                 self.content.push_str(itoa::Buffer::new().format(n));
@@ -76,7 +78,7 @@ impl Cell {
     /// Appends the shortest number that reads back as `x`, with the table's decimal mark. NaN
     /// appends nothing.
     pub fn number(&mut self, x: f64) {
-        if x.is_finite() && self.is_untouched() {
+        if x.is_finite() && self.may_hold() {
             self.unspelled = Some(Datum::Number(x));
         } else {
             self.spell();
@@ -84,13 +86,17 @@ impl Cell {
         }
     }
 
-    fn is_untouched(&self) -> bool {
-        self.unspelled.is_none() && self.content.is_empty() && !self.has_text && !self.has_number
+    fn may_hold(&self) -> bool {
+        self.is_typed
+            && self.unspelled.is_none()
+            && self.content.is_empty()
+            && !self.has_text
+            && !self.has_number
     }
 
     /// Puts all of the cell in `content`.
     #[inline]
-    pub(super) fn spell(&mut self) {
+    fn spell(&mut self) {
         match self.unspelled.take() {
             Some(Datum::Number(x)) => self.spell_number(x),
             Some(whole) => whole.spell(&mut self.content),

@@ -225,3 +225,34 @@ fn typed_files_stream() {
     }
     assert_batches_match_the_whole(&[fixture("penguins.parquet"), fixture("penguins.xlsx")], 1000);
 }
+
+/// A large file is read in parts, each of which must start outside any object.
+#[test]
+fn large_json_is_read_alike_wherever_it_is_cut() {
+    const ROWS: usize = 30_000;
+    for (note, open, gap, close) in
+        [("plain", "", "\n", ""), ("plain", "[", ",", "]"), ("},{", "[", ",\r\n", "]")]
+    {
+        let object = |row: usize| {
+            let late =
+                if row > 20_000 { format!(r#","late":"k{}""#, row % 3) } else { String::new() };
+            format!(
+                r#"{{"n":{row}{},"note":"{note}"{late}}}"#,
+                if row == 15_000 { ".5" } else { "" }
+            )
+        };
+        let mut objects = Vec::from_iter((0..ROWS).map(object));
+        let table = read(format!("{open}{}{close}", objects.join(gap)));
+        let expected = (0..ROWS).map(|row| Some(if row == 15_000 { 15_000.5 } else { row as f64 }));
+        assert!(numbers(&table, "n").into_iter().eq(expected));
+        assert_eq!((table.levels(1).names, table.missing(2)), (vec![note.to_owned()], 20_001));
+        assert!((20_001..ROWS).all(|row| table.cell(row, 2) == format!("k{}", row % 3)));
+
+        let line = if gap.contains('\n') { 17_001 } else { 1 };
+        assert_eq!(table.place(17_000, 0).line, line);
+        objects[17_000] = "{oops}".into();
+        let refusal =
+            read_with(format!("{open}{}{close}", objects.join(gap)), &ReadOptions::default());
+        assert_mentions(refusal.unwrap_err(), &[&format!("line {line}:"), "not JSON"]);
+    }
+}

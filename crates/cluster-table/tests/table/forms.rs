@@ -157,6 +157,31 @@ fn what_is_skipped_or_assumed_is_noted() {
 }
 
 #[test]
+fn arithmetic_decides_whether_a_last_row_holds_totals() {
+    let firms =
+        "firm,sales,staff\nShell,386,90\nBP,248,67\nExxon,413,62\nEni,139,32\nEquinor,150,21\n";
+    for (last, rows, note) in [
+        ("Total,263,101", 6, "kept line 7 as data"),
+        ("Total,1340,", 5, "a row of totals"),
+        ("All,1336,272", 5, "a row of totals"),
+    ] {
+        let table = read(format!("{firms}{last}\n"));
+        assert_eq!(table.rows(), rows, "{last}");
+        assert_mentions(table.notes().join("\n"), &[note]);
+    }
+}
+
+#[test]
+fn a_first_row_of_odd_values_is_neither_units_nor_names() {
+    for first in ["<0.1,<0.2", "1.5x,NA"] {
+        assert_eq!(read(format!("a,b\n{first}\n1,2\n3,4\n5,6\n")).rows(), 4);
+    }
+    assert_eq!(read("a,b\n10^9/L,kg\n1,2\n3,4\n5,6\n").rows(), 3);
+    let table = read(",a,b\n0,ND,ND\n1,1.5,2\n2,3,4\n3,5,6\n");
+    assert_eq!((&table.names()[1..], table.rows()), (&["a".to_owned(), "b".into()][..], 4));
+}
+
+#[test]
 fn missing_marks_may_be_words_or_numbers() {
     let options =
         ReadOptions { missing: vec!["-999".into(), "Unknown".into()], ..Default::default() };

@@ -85,7 +85,11 @@ fn dates_are_left_out_however_they_are_spelled() {
 fn hints_point_at_likely_slips() {
     let hint = |cell: fn(usize) -> String| role("y", 30, cell).unwrap().hint.unwrap();
     assert_mentions(hint(|row| (row % 3).to_string()), &["--categorical y"]);
-    assert_mentions(hint(|row| format!("{row}.5 kg")), &["\"kg\""]);
+    assert_mentions(hint(|row| format!("{}.5 kg", row % 5)), &["\"kg\""]);
+    for rows in [30, 300] {
+        let amounts = role("y", rows, |row| format!("{}.5 kg", row % 30));
+        assert_mentions(amounts.unwrap_err(), &["line 2", "\"kg\"", "--ignore y"]);
+    }
     assert_mentions(hint(|row| ["red", "red.", "blue"][row % 3].into()), &["\"red.\""]);
 }
 
