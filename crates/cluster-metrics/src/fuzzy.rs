@@ -4,7 +4,7 @@ use cluster_core::{Error as DataError, Float, kernel::squared_distance};
 use ndarray::{ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
-use crate::{Error, Result, silhouette_samples};
+use crate::{Error, Points, Result, silhouette_samples};
 
 /// The partition coefficient `Σ u² / n`: 1 for crisp memberships, and `1/k` for even ones.
 ///
@@ -65,7 +65,10 @@ pub fn xie_beni<T: Float>(
 /// The fuzzy silhouette: the silhouettes of the top memberships, [weighed](weigh_silhouettes).
 ///
 /// Source: Campello and Hruschka (2006), "A fuzzy extension of the silhouette width criterion".
-pub fn fuzzy_silhouette<T: Float>(x: ArrayView2<T>, memberships: ArrayView2<f64>) -> Result<f64> {
+pub fn fuzzy_silhouette<'a, T: Float>(
+    x: impl Into<Points<'a, T>>,
+    memberships: ArrayView2<f64>,
+) -> Result<f64> {
     partition_coefficient(memberships)?;
     let top = |row: ArrayView1<f64>| {
         (0..row.len()).fold(0, |top, next| if row[next] > row[top] { next } else { top })

@@ -104,6 +104,7 @@ impl Case {
             calinski_harabasz(x.view(), labels),
             calinski_harabasz(mixed.points(self.gamma), labels),
             fuzzy_silhouette(x.view(), self.memberships.view()),
+            fuzzy_silhouette(mixed.points(self.gamma), self.memberships.view()),
         ];
         let scores = of_pairs.map(|score| score(truth, labels)).into_iter().chain(others);
         scores.map(Result::unwrap).chain(self.shares()).collect()

@@ -121,7 +121,7 @@ fn skewed(features: &Features, rows: &[usize]) -> Option<Notice> {
     let cures = [
         (!amounts.is_empty()).then(|| format!("try --log {}", features.table.argument(&amounts))),
         (!signed.is_empty())
-            .then(|| format!("--log cannot take {}, for values of -1 or less", names(&signed))),
+            .then(|| format!("--log cannot take {}, for values of -1 or less, until those are corrected or given to --missing", names(&signed))),
     ];
     let cures: Vec<String> = cures.into_iter().flatten().collect();
     let all = names(&[amounts, signed].concat());

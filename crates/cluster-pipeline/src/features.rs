@@ -73,8 +73,9 @@ impl<'a> Features<'a> {
             let number = Number::read(table, column, transform)?;
             let Some(&row) = number.unknown.first() else { return Ok(number) };
             let level = table.cell(row, column);
-            let problem =
-                format!("--ordinal does not list the level {level:?}; add it in its place");
+            let problem = format!(
+                "--ordinal does not list the level {level:?}; add it in its place, or pass it to --missing if it has none"
+            );
             Err(Error::cell(table, row, column, &problem))
         };
         let numeric =

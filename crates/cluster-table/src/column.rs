@@ -44,6 +44,10 @@ impl Column {
         self.tally.texts > 0 || matches!(self.declared, Declared::Strings | Declared::Categories)
     }
 
+    pub(crate) fn is_percentages(&self) -> bool {
+        self.tally.percents > 0 && self.tally.percents == self.numbers()
+    }
+
     pub(crate) fn numbers(&self) -> usize {
         self.values.len() - self.tally.missing - self.tally.texts
     }

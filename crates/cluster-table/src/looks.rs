@@ -61,6 +61,15 @@ pub(crate) fn is_numbered_id(name: &str, values: &[f64]) -> bool {
     named && all_whole(values) && distinct(values, values.len()) * 10 >= present(values).count() * 9
 }
 
+/// Whole numbers of seven digits or more, under a name that ends in such a word as `phone`.
+pub(crate) fn is_telephone(name: &str, values: &[f64]) -> bool {
+    let is_named =
+        |last: &String| ["phone", "telephone", "telefon", "tel", "fax"].contains(&last.as_str());
+    words(name).last().is_some_and(is_named)
+        && present(values).all(|x| x >= 1e6)
+        && all_whole(values)
+}
+
 /// Spreadsheet serials, `20240131` or Unix times, under a name that says they are dates.
 pub(crate) fn is_numbered_date(name: &str, values: &[f64]) -> bool {
     let spans = [20e3..80e3, 1900e4..2100e4, 1e8..5e9, 1e11..5e12];

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use crate::{DEFAULT_MEMORY, Error, Format};
+use crate::{DEFAULT_MEMORY, Error, Format, number::parse_any};
 
 /// Overrides for what would otherwise be detected.
 #[derive(Debug, Default, Clone)]
@@ -28,6 +28,35 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// The [`missing`](Self::missing) marks in a list as people type it. Commas separate them, except
+    /// `\,` and a decimal comma in a mark that is no plain number.
+    ///
+    /// ```
+    /// let marks = cluster_table::ReadOptions::marks(r"98,99,<0,5,no\, never");
+    /// assert_eq!(marks, ["98", "99", "<0,5", "no, never"]);
+    /// ```
+    pub fn marks(list: &str) -> Vec<String> {
+        let (mut marks, is_digit) = (Vec::<String>::new(), |c: char| c.is_ascii_digit());
+        for piece in list.split(',') {
+            match marks.last_mut() {
+                Some(last) if last.ends_with('\\') => {
+                    last.pop();
+                    last.extend([",", piece]);
+                }
+                Some(last)
+                    if last.ends_with(is_digit)
+                        && piece.starts_with(is_digit)
+                        && !last.contains(',')
+                        && parse_any(last.trim()).is_none() =>
+                {
+                    last.extend([",", piece])
+                }
+                _ => marks.push(piece.into()),
+            }
+        }
+        marks
+    }
+
     /// [`memory`](Self::memory), or its default.
     pub fn budget(&self) -> u64 {
         self.memory.unwrap_or(DEFAULT_MEMORY)

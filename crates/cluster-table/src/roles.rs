@@ -9,7 +9,7 @@ use crate::{
     column::{Column, Declared},
     looks,
     number::{Signs, parse, parse_any},
-    text::{count, excerpt},
+    text::{count, excerpt, missing_option},
 };
 
 /// What the user and the caller say about columns. Each list is one for [`Table::select`].
@@ -259,6 +259,8 @@ impl Table {
             Some("an identifier: it counts the rows")
         } else if looks::is_numbered_id(name, values) {
             Some("an identifier: nearly distinct whole numbers under such a name")
+        } else if looks::is_telephone(name, values) {
+            Some("an identifier: telephone numbers")
         } else {
             None
         };
@@ -361,9 +363,9 @@ impl Table {
         let words = levels.iter().filter(|level| parse_any(level).is_none());
         let words: Vec<&str> = words.map(String::as_str).take(FEW + 1).collect();
         (words.len() <= FEW && self.columns[column].numbers() > words.len()).then(|| {
-            let words = excerpt(&words.join(","));
-            format!("numbers apart from {words:?}; if that marks a gap, pass --missing={words:?}")
-        })
+            let (option, words) = (missing_option(&words), excerpt(&words.join(", ")));
+ format!("numbers apart from {words:?}; put a number in its place, or if it marks a gap pass {option}")
+})
     }
 
     /// Checks that a column can play its role.

@@ -15,7 +15,7 @@ use crate::{
     number::parse,
     part::{Origin, Part, block_rows},
     source::Input,
-    text::{excerpt, trim},
+    text::{excerpt, missing_option, trim},
     typed::{self, Stored},
 };
 
@@ -276,7 +276,7 @@ impl Table {
         let mend = if parse(&cell, other).is_some() {
             format!("use one decimal mark throughout, or pass --decimal {other}")
         } else {
-            format!("correct it, or pass --missing={cell:?} if it marks a gap")
+            format!("correct it, or pass {} if it marks a gap", missing_option(&[&cell]))
         };
         let cure = cure.map_or(mend.clone(), |cure| format!("{mend}, or {cure}"));
         Err(Error::NotANumber { place, cell, cure })

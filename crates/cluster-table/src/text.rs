@@ -47,6 +47,12 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
+/// The option that makes these cells missing.
+pub(crate) fn missing_option(cells: &[&str]) -> String {
+    let marks = Vec::from_iter(cells.iter().map(|cell| excerpt(cell).replace(',', r"\,")));
+    format!("--missing={:?}", marks.join(","))
+}
+
 /// The line, counting from 1, that holds the byte at `offset`.
 pub(crate) fn line_at(text: &[u8], offset: usize) -> usize {
     1 + line_ends(text, offset)

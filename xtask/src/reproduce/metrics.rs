@@ -19,7 +19,11 @@ use super::{
 const ROWS: usize = 200;
 
 pub(super) fn study(plan: &Plan) -> Result<Study> {
-    let mut study = Study::new("metrics", "Evaluation metrics (a tutorial)");
+    let mut study = Study::new(
+        "metrics",
+        "Evaluation metrics (a tutorial)",
+        "机器学习算法基础–聚类问题的评价指标. The copy names no author.",
+    );
     study.notes.push(
         "The tutorial works out one example by hand. For the others it gives code, but no result."
             .into(),

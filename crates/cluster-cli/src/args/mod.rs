@@ -123,9 +123,9 @@ pub(crate) struct Files {
     #[arg(long, value_name = "yes|no", help_heading = "Reading", hide_possible_values = true)]
     #[arg(value_parser = BoolishValueParser::new())]
     header: Option<bool>,
-    /// More marks of a missing cell: -999,unknown
+    /// More marks of a missing cell: -999,unknown. Write \, for a comma within one
     #[arg(long, value_name = "MARKS", help_heading = "Reading")]
-    #[arg(value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true)]
     missing: Vec<String>,
     /// Such as windows-1252 or shift_jis [default: detected]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
@@ -149,7 +149,7 @@ impl Files {
             separator: self.separator,
             decimal: self.decimal,
             header: self.header,
-            missing: self.missing.clone(),
+            missing: self.missing.iter().flat_map(|list| ReadOptions::marks(list)).collect(),
             encoding: self.encoding.clone(),
             sheet: self.sheet.clone(),
             memory: self.memory,

@@ -113,3 +113,30 @@ fn a_read_only_output_is_refused_before_any_other_is_written() {
     fs::set_permissions(path, permissions).unwrap();
     scratch.refuses("fit b.csv -k 2 --model m.json -o penguins.csv", 1, &["read-only"]);
 }
+
+#[test]
+fn a_mark_with_a_decimal_comma_is_one_mark() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "a;b\n5;1,5\n0;<0,5\n7;2,5\n");
+    let columns = &scratch.json("inspect t.csv --missing=<0,5")["columns"];
+    assert_eq!([&columns[0]["missing"], &columns[1]["missing"]], [0, 1]);
+}
+
+#[test]
+fn a_filled_percentage_has_its_sign() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "x,rate\n1,10%\n2,\n3,20%\n");
+    scratch.json("impute t.csv -o out.csv");
+    scratch.json("impute t.csv -o out.xlsx");
+    scratch.json("impute out.xlsx -o again.csv");
+    for file in ["out.csv", "again.csv"] {
+        assert_eq!(scratch.column(file, "rate"), ["10%", "15%", "20%"]);
+    }
+}
+
+#[test]
+fn telephone_numbers_are_no_feature() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", &two_groups("Phone", |row| (5_550_000 + row * row * 37).to_string()));
+    assert_eq!(scratch.json("inspect t.csv")["columns"][1]["role"], "ignored");
+}

@@ -53,6 +53,7 @@ impl<T: Float> Mixed<T> {
     }
 
     /// The numbers and then the codes as numbers, with NaN for any missing cell.
+    /// A score needs [`points`](Self::points) instead, or it takes the codes for amounts.
     pub fn view(&self) -> ArrayView2<'_, T> {
         self.cells.view()
     }

@@ -167,6 +167,12 @@ impl Scaler {
         self.transform_columns(x.nrows(), &Vec::from_iter(x.columns()))
     }
 
+    /// Scaled values, such as a model's centres, in the units of the input.
+    pub fn inverse_transform(&self, scaled: ArrayView2<f64>) -> Result<Array2<f64>> {
+        Error::check_shape("columns, as in the fit", self.columns.len(), scaled.ncols())?;
+        Ok(Array2::from_shape_fn(scaled.dim(), |cell| self.columns[cell.1].invert(scaled[cell])))
+    }
+
     /// As [`transform`](Self::transform), for columns of so many rows that are kept apart. The
     /// result may have another precision, and is rounded only after scaling.
     pub fn transform_columns<T: Float, U: Float>(

@@ -108,7 +108,7 @@ impl Layout {
             {
                 if !adds_up(&last, &recent, above.len() > RECENT) {
                     let line = lines.at(text, last.start);
-                    return self.notes.push(format!("kept line {line} as data, since its numbers are no sums; if it holds totals, remove it"));
+                    return self.notes.push(format!("kept line {line} as data, since its numbers do not add up; if it holds totals, remove it"));
                 }
                 "a row of totals"
             } else {
@@ -125,7 +125,7 @@ fn describe(record: &Record) -> String {
     excerpt(&record.filled().take(20).collect::<Vec<_>>().join(" "))
 }
 
-/// Whether a row is a word for "total", which the rows above do not use, followed by numbers.
+/// Whether a row is a word for "total" or "mean", which the rows above do not use, followed by numbers.
 fn is_called_totals(row: &Record, above: &[Record]) -> bool {
     const WORDS: [&str; 12] = [
         "total",
@@ -143,13 +143,19 @@ fn is_called_totals(row: &Record, above: &[Record]) -> bool {
     ];
     let mut cells = row.filled().peekable();
     let label = fold(cells.next().unwrap_or_default());
-    WORDS.contains(&label.trim_end_matches(':'))
+    (WORDS.contains(&label.trim_end_matches(':')) || is_mean(row))
         && cells.peek().is_some()
         && cells.all(|cell| parse_any(cell).is_some())
         && above.iter().all(|other| other.filled().next().is_none_or(|first| fold(first) != label))
 }
 
-/// Whether one of a row's numbers can be the sum of its column, for "Total" is also a company's name.
+fn is_mean(row: &Record) -> bool {
+    const WORDS: [&str; 7] =
+        ["mean", "average", "mittelwert", "durchschnitt", "moyenne", "promedio", "平均"];
+    WORDS.contains(&fold(row.filled().next().unwrap_or_default()).trim_end_matches(':'))
+}
+
+/// Whether one of a row's numbers can be the sum or mean of its column, for "Total" is also a company's name.
 /// With `has_more`, the column starts before the rows `above`.
 fn adds_up(row: &Record, above: &[Record], has_more: bool) -> bool {
     let holds = |column: usize, mark: Decimal| {
@@ -157,6 +163,11 @@ fn adds_up(row: &Record, above: &[Record], has_more: bool) -> bool {
         let (total, terms) = (value(row)?, Vec::from_iter(above.iter().filter_map(value)));
         let (sum, is_beyond) =
             (terms.iter().sum::<f64>(), terms.iter().all(|term| term.abs() < total.abs()));
+        if is_mean(row) {
+            return Some(
+                has_more || (total - sum / terms.len() as f64).abs() <= 0.01 * total.abs(),
+            );
+        }
         // Terms are rounded, and small ones are often withheld.
         Some(
             (total - sum).abs() <= 0.01 * total.abs()

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use crate::{
     Error, Levels, MAX_LEVELS, Place, Role, RoleKind, Table,
     roles::{CONSTANT, NO_VALUES, NUMBERS, text_role, too_many_levels, unfit_text},
-    text::excerpt,
+    text::{excerpt, missing_option},
 };
 
 #[derive(Debug, Default)]
@@ -101,7 +101,8 @@ impl Survey {
             _ if role.kind == RoleKind::Ignored => Ok(role),
             Some((place, cell)) if is_mixed => {
                 let cure = format!(
-                    "correct it, or pass --missing={cell:?} if it marks a gap, or name the column in --categorical"
+                    "correct it, or pass {} if it marks a gap, or name the column in --categorical",
+                    missing_option(&[cell])
                 );
                 Err(Error::NotANumber { place: place.clone(), cell: cell.clone(), cure })
             }

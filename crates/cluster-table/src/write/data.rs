@@ -32,6 +32,7 @@ pub(super) fn for_each(
     mut visit: impl FnMut(usize, usize, Datum) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut new = Cell { is_typed: true, ..Cell::new(Decimal::Point) };
+    let mut percent = Cell::new(table.decimal());
     let keeps_any = slots.iter().any(|slot| matches!(slot, Slot::Kept { .. }));
     for block in blocks {
         let (part, origin) = (block.part, &block.part.origin);
@@ -64,6 +65,11 @@ pub(super) fn for_each(
                 let filled =
                     fill.filter(|_| is_missing).map(|fill| fill(row)).filter(|x| !x.is_nan());
                 let datum = match (filled, &part.body) {
+                    (Some(filled), _) if typing == Typing::ByCell && values.is_percentages() => {
+                        percent.clear();
+                        percent.fill(filled, values);
+                        percent.datum()
+                    }
                     (Some(filled), _) => Datum::Number(filled),
                     (None, Body::Typed(typed)) => {
                         typed.values(part.positions[column]).get(local_row)

@@ -213,7 +213,7 @@ impl Lines {
                 if let Some(filled) =
                     fill.filter(|_| is_missing()).map(|fill| fill(row)).filter(|x| !x.is_nan())
                 {
-                    self.new_cell(marks, |cell| cell.number(filled));
+                    self.new_cell(marks, |cell| cell.fill(filled, &table.columns[column]));
                 } else if !value.is_finite() {
                     self.guarded(field, marks);
                 } else if !same_decimal && field.raw.iter().any(|byte| b".,".contains(byte)) {

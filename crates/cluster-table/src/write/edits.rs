@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
-use crate::{Decimal, Table, fold, names::first_free, number::shortest, values::Datum};
+use crate::{
+    Decimal, Table, column::Column, fold, names::first_free, number::shortest, values::Datum,
+};
 
 /// A column to write that the table does not have.
 pub struct NewColumn<'a> {
@@ -83,6 +85,14 @@ impl Cell {
         } else {
             self.spell();
             self.spell_number(x);
+        }
+    }
+
+    /// Writes the number that fills a gap of `column`, with a percent sign if all its numbers have one.
+    pub(super) fn fill(&mut self, x: f64, column: &Column) {
+        self.number(x);
+        if column.is_percentages() {
+            self.text("%");
         }
     }
 

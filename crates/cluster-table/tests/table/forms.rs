@@ -163,6 +163,8 @@ fn arithmetic_decides_whether_a_last_row_holds_totals() {
     for (last, rows, note) in [
         ("Total,263,101", 6, "kept line 7 as data"),
         ("Total,1340,", 5, "a row of totals"),
+        ("Mean,267.2,54.4", 5, "a row of totals"),
+        ("Average,100,20", 6, "kept line 7 as data"),
         ("All,1336,272", 5, "a row of totals"),
     ] {
         let table = read(format!("{firms}{last}\n"));

@@ -30,7 +30,11 @@ enum Measure {
 
 pub(super) fn study(plan: &Plan) -> Result<Study> {
     let runs = plan.runs(10);
-    let mut study = Study::new("di-wifcm", "DI-WIFCM: dynamic-interval weighted fuzzy c-means");
+    let mut study = Study::new(
+        "di-wifcm",
+        "DI-WIFCM: dynamic-interval weighted fuzzy c-means",
+        "Luo Hao, Wang Yanjie, Niu Minghang, Qiu Cunyue and Zhang Li (Liaoning University), 动态区间的加权模糊聚类算法.",
+    );
     study.notes.extend([
         format!(
             "Each figure is over {runs} runs. In a run, all methods see the same gaps and start from the same \

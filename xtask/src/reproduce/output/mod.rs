@@ -16,7 +16,8 @@ pub(super) use table::{Cell, Table};
 use super::claim::{Claim, tally};
 use crate::write_file;
 
-const LEGEND: &str = "In a table, ± is the standard deviation between runs; the best value is bold and the \
+const LEGEND: &str = "No number in a table is a paper's: the tables are lost from the copies at hand, and \
+    the methods are partly reconstructed. In a table, ± is the standard deviation between runs; the best value is bold and the \
     second best underlined. In a claim, ± is the standard error of a mean, and a lead is clear when it \
     is more than two of those and does not round to 0. A claim about a rival or data that the text does not specify cannot be \
     tested, and shows how a stand-in fares. Exhibits named with a letter alone are not in the texts.";
@@ -41,8 +42,8 @@ pub(super) struct Study {
 }
 
 impl Study {
-    pub(super) fn new(id: &'static str, title: &'static str) -> Self {
-        Self { id, title, ..Self::default() }
+    pub(super) fn new(id: &'static str, title: &'static str, source: &str) -> Self {
+        Self { id, title, notes: vec![format!("Source, in Chinese: {source}")], ..Self::default() }
     }
 
     /// Adds a table, unless all its sets were skipped.

@@ -18,7 +18,11 @@ pub(super) const SETS: [&str; 8] =
 
 pub(super) fn study(plan: &Plan) -> Result<Study> {
     let runs = plan.runs(100);
-    let mut study = Study::new("three-way", "Three-way clustering based on attribute integration");
+    let mut study = Study::new(
+        "three-way",
+        "Three-way clustering based on attribute integration",
+        "基于属性集成的三支聚类算法. The copy names no author.",
+    );
     study.notes.push(
         "The text does not say which rows it scores. Scoring only the core flatters any method, so the \
          core's share, the score on all rows, and k-means on the same share of its surest rows stand beside \
@@ -53,7 +57,7 @@ fn scores(results: &[Results], runs: u64) -> Table {
     let undefined = every_run.flat_map(|run| run.surest).filter(|score| score.is_nan()).count();
     let caption = format!(
         "Accuracy (ACC), Davies-Bouldin index (DBI, lower is better) and average silhouette (AS), over {runs} \
-         runs. The first two columns are the paper's. Scores left out because the surest rows all lay in one \
+         runs. The paper compares the first two methods. Scores left out because the surest rows all lay in one \
          cluster: {undefined}."
     );
     let header = [

@@ -26,7 +26,12 @@ const FIGURES: [(&str, usize); 4] = [("Iris", 2), ("Credit", 3), ("Heart", 4), (
 
 pub(super) fn study(plan: &Plan) -> Result<Study> {
     let runs = plan.runs(100);
-    let mut study = Study::new("wfkp", "WFKP: feature-weighted fuzzy k-prototypes");
+    let mut study = Study::new(
+        "wfkp",
+        "WFKP: feature-weighted fuzzy k-prototypes",
+        "Zhang Dezhen, Zhao Wenbo and Gao Peng (Dalian Maritime University and Dalian University), on \
+         assessing the quality of graduate training. The copy has no title.",
+    );
     study.notes.extend([
         "Numbers are scaled to 0–1, m = 2, γ = q / p, and missing cells are skipped; the default preset has its \
          own scaling and settings. IG-F-KP and GK-KP, marked †, are reconstructions from their names. WFKP \
