@@ -89,6 +89,51 @@ fn scatter_scores_cover_the_observed_cells() {
 }
 
 #[test]
+fn davies_bouldin_scales_a_partial_distance_up_and_says_why_it_has_no_value() {
+    // Every row is 1 from its centre on one column of two, and the centres are 10 apart on both.
+    let nan = f64::NAN;
+    let x = array![
+        [-1., nan],
+        [1., nan],
+        [nan, -1.],
+        [nan, 1.],
+        [9., nan],
+        [11., nan],
+        [nan, 9.],
+        [nan, 11.]
+    ];
+    assert_near(davies_bouldin(x.view(), &[0, 0, 0, 0, 1, 1, 1, 1]).unwrap(), 0.2, 1e-12);
+    let reason = |rows: &[usize]| {
+        davies_bouldin(x.select(Axis(0), rows).view(), &[0, 0, 1, 1]).unwrap_err().to_string()
+    };
+    assert!(
+        reason(&[0, 1, 2, 3]).contains("in common")
+            && reason(&[0, 2, 0, 2]).contains("same centre")
+    );
+    assert!(is_undefined(davies_bouldin(column(&[3.0; 4]).view(), &[0, 0, 1, 1])));
+}
+
+#[test]
+fn xie_beni_raises_memberships_to_the_fuzzifier() {
+    let (x, centers) = (column(&[1.0]), column(&[0.0, 4.0]));
+    for m in [2.0, 3.0] {
+        let index = xie_beni(x.view(), array![[0.75, 0.25]].view(), centers.view(), m).unwrap();
+        assert_near(index, (0.75_f64.powf(m) + 9.0 * 0.25_f64.powf(m)) / 16.0, 1e-12);
+    }
+    assert!(is_undefined(weigh_silhouettes(&[0.5], array![[0.5, 0.5]].view())));
+}
+
+#[test]
+fn calinski_harabasz_has_a_value_where_its_two_sums_are_equal() {
+    // Between and within are both 4.
+    assert_near(
+        calinski_harabasz(column(&[-2.0, 0.0, 0.0, 2.0]).view(), &[0, 0, 1, 1]).unwrap(),
+        2.0,
+        1e-12,
+    );
+}
+
+#[test]
 fn rows_with_no_column_in_common_are_not_compared() {
     let x = array![[0.0, f64::NAN], [2.0, f64::NAN], [f64::NAN, 1.0], [10.0, 3.0]];
     let scores = silhouette_samples(x.view(), &[0, 0, 1, 1]).unwrap();

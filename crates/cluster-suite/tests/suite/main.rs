@@ -1,5 +1,6 @@
 //! One test program, so that the generic methods are compiled once.
 
+mod definitions;
 mod fuzzy;
 mod invariants;
 mod kmeans;
