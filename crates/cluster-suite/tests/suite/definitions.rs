@@ -1,6 +1,6 @@
 //! Stopping rules, votes, margins and densities against plain restatements of their definitions.
 
-use cluster_core::Mixed;
+use cluster_core::{Input, Mixed};
 use cluster_fuzzy::{FuzzyCMeans, KPrototypes, Mismatch, Stopping, density_weights};
 use cluster_kmeans::{KMeans, Start, Variance};
 use cluster_suite::{assert_near, blobs, column, with_gaps};
@@ -93,6 +93,25 @@ fn sums_are_taken_afresh_once_a_huge_row_has_left_a_cluster() {
     let start = Start::Given(column(&[0.4, -50.0]));
     let fit = KMeans::new(2).start(start).fit(&column(&[0.0, 1.0, 1e17])).unwrap();
     assert_eq!(fit.model.centers()[[0, 0]], 0.5);
+}
+
+#[test]
+fn a_cluster_that_loses_its_rows_during_a_run_gets_another() {
+    // After one move, 10 leaves the second cluster for the first, and 18 and 19 for the third.
+    let (x, start) = (column(&[1.0, 9.0, 10.0, 18.0, 19.0, 20.1]), column(&[1.0, 18.0, 20.1]));
+    let fit = KMeans::new(3).start(Start::Given(start)).fit(&x).unwrap();
+    assert_eq!(fit.partition.labels(), [0, 1, 1, 2, 2, 2]);
+}
+
+#[test]
+fn restarts_are_compared_by_the_weighted_objective() {
+    // Pairing 4 with 0 costs 32, and with 10 costs 28.8. Without the weights the first would win.
+    let (x, weights) = (column(&[0.0, 4.0, 10.0]), array![4.0, 4.0, 1.0]);
+    for seed in 0..20 {
+        let settings = KMeans::paper(2).n_init(20).seed(seed);
+        let fit = settings.fit(Input::from(&x).weights(weights.view())).unwrap();
+        assert!((fit.report.objective - 28.8).abs() < 1e-12);
+    }
 }
 
 #[test]

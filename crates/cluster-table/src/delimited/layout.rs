@@ -97,15 +97,13 @@ impl Layout {
             let last = record(last);
             let short = last.cells.len() < self.names.len();
             let lone = last.reach() == 1 && self.names.len() > 1;
+            let recent = Vec::from_iter(above.iter().rev().take(RECENT).map(record));
             let what = if last.cell(0) == "```"
                 || ((short || lone) && last.is_remark())
                 || (lone && last.cell(0).contains(": "))
             {
                 "a remark"
-            } else if let recent = Vec::from_iter(above.iter().rev().take(RECENT).map(record))
-                && !recent.is_empty()
-                && is_called_totals(&last, &recent)
-            {
+            } else if !recent.is_empty() && is_called_totals(&last, &recent) {
                 if !adds_up(&last, &recent, above.len() > RECENT) {
                     let line = lines.at(text, last.start);
                     return self.notes.push(format!("kept line {line} as data, since its numbers do not add up; if it holds totals, remove it"));
