@@ -2,10 +2,10 @@
 
 #![allow(missing_docs, reason = "criterion's macros define public functions")]
 
+use cluster_core::synthetic::{blobs, categories, with_gaps};
 use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, Wfkp};
 use cluster_kmeans::{Float, KMeans, Start, ndarray::s};
 use cluster_metrics::{adjusted_rand, silhouette};
-use cluster_suite::{blobs, categories, with_gaps};
 use cluster_table::{ReadOptions, Table};
 use cluster_threeway::ThreeWay;
 use criterion::{Criterion, criterion_group, criterion_main};
@@ -59,7 +59,7 @@ fn scores(criterion: &mut Criterion) {
 
 fn reading(criterion: &mut Criterion) {
     let x = blobs::<f64>((50_000, 16, 8), 1.0, 0).0;
-    let text = cluster_suite::csv(&x);
+    let text = cluster_core::synthetic::csv(&x);
     criterion.bench_function("read", |b| {
         b.iter(|| {
             Table::from_bytes("x.csv", text.clone().into(), &ReadOptions::default()).unwrap()

@@ -23,6 +23,8 @@ mod report;
 pub mod rows;
 pub mod saved;
 mod scale;
+#[cfg(feature = "synthetic")]
+pub mod synthetic;
 pub mod totals;
 
 pub use error::{Error, MAX_CLUSTERS, MAX_COLUMNS, Result};

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use cluster_core::synthetic::{categories, with_gaps};
 use cluster_fuzzy::{DiWifcm, FuzzyCMeans, KPrototypes, Mixed, NeighborIntervals, Wfkp};
 use cluster_kmeans::Start;
-use cluster_suite::{categories, with_gaps};
 
 use ndarray::{Array1, s};
 use serde_json::json;

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cluster_suite::{csv, with_gaps};
+use cluster_core::synthetic::{csv, with_gaps};
 use serde_json::{Value, json};
 
 use super::{

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use anyhow::Result;
-use cluster_suite::{categories, csv};
+use cluster_core::synthetic::{categories, csv};
 use cluster_table::{Edits, NewColumn, ReadOptions, Table};
 use ndarray::Array2;
 use serde_json::json;

@@ -1,11 +1,11 @@
 //! k-means beside every peer, on the usual shapes and on awkward ones.
 
 use anyhow::Result;
+use cluster_core::synthetic::with_gaps;
 use cluster_core::{
     Float, Input, engine::in_pool, pairwise::Measure, random::generator, rows::Rows,
 };
 use cluster_kmeans::{KMeans, Start, seeding::plus_plus};
-use cluster_suite::with_gaps;
 use cluster_threeway::ThreeWay;
 use ndarray::{Array2, Axis, s};
 use serde_json::json;

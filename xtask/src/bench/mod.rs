@@ -116,7 +116,7 @@ impl Bench<'_> {
         let apart = 4.0 * (k as f64).powf(1.0 / width) * (width / 16.0).max(1.0).powf(0.25);
         let spread = apart / (2.0 * width).sqrt();
         let (x, groups) =
-            cluster_suite::blobs((rows, columns, k), spread * self.options.separation, 0);
+            cluster_core::synthetic::blobs((rows, columns, k), spread * self.options.separation, 0);
         (x, groups, format!("{rows} × {columns}, {k}, {}", type_name::<T>()))
     }
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use cluster_core::random::generator;
+use cluster_core::synthetic::blobs;
 use cluster_kmeans::KMeans;
 use cluster_metrics::{Contingency, calinski_harabasz, silhouette};
 use cluster_report::Figure;
-use cluster_suite::blobs;
 use ndarray::array;
 use rand::RngExt;
 

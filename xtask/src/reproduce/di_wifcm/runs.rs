@@ -1,10 +1,10 @@
 //! Every method on one set, with the same gaps and the same starts.
 
 use anyhow::Result;
+use cluster_core::synthetic::with_gaps;
 use cluster_core::{Fitted, Input, Report, Scaling};
 use cluster_fuzzy::{DiWifcm, NeighborIntervals, Start, Strategy, density_weights};
 use cluster_metrics::misclassified;
-use cluster_suite::with_gaps;
 use ndarray::Array2;
 
 use super::opening::Opening;
