@@ -1,4 +1,4 @@
-//! `datasets/manifest.toml`, which explains its own fields.
+//! `xtask/datasets.toml`, which explains its own fields.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -43,8 +43,8 @@ pub(crate) fn manifest() -> Result<Vec<Entry>> {
     struct Manifest {
         set: Vec<Entry>,
     }
-    let text = include_str!("../../../datasets/manifest.toml");
-    Ok(toml::from_str::<Manifest>(text).context("datasets/manifest.toml is not valid")?.set)
+    let text = include_str!("../../datasets.toml");
+    Ok(toml::from_str::<Manifest>(text).context("xtask/datasets.toml is not valid")?.set)
 }
 
 impl Entry {

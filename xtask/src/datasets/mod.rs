@@ -16,7 +16,7 @@ pub(crate) use store::{Places, Store};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// The sets to fetch, by their id in datasets/manifest.toml [default: all]
+    /// The sets to fetch, by their id in xtask/datasets.toml [default: all]
     ids: Vec<String>,
     #[command(flatten)]
     places: Places,
