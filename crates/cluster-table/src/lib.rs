@@ -12,6 +12,7 @@ mod destination;
 mod error;
 mod floats;
 mod format;
+mod infer;
 mod json;
 mod levels;
 mod looks;

@@ -1,6 +1,7 @@
 //! Reads one file of delimited text, whole or in pieces.
 
 mod decimal;
+mod footer;
 mod layout;
 mod rows;
 mod sample;
