@@ -9,7 +9,7 @@ use cluster_core::{
     rows::{Block, Rows},
     saved::{Checked, require},
 };
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -83,14 +83,13 @@ impl ThreeWayModel {
         })?)
     }
 
-    /// Each cluster's share of the votes on each row. A row on which all runs abstain belongs wholly
-    /// to the nearest centre, as in [`predict`](Self::predict).
+    /// Each cluster's share of the votes on each row. A row on which all runs abstain is shared evenly.
     pub fn vote_shares<T: Float>(&self, x: ArrayView2<T>) -> Result<Array2<f64>> {
-        let mut votes = self.votes(x)?;
-        let abstained = Vec::from_iter((0..x.nrows()).filter(|&row| votes.row(row).sum() == 0.0));
-        let nearest = self.centers.nearest(x.select(Axis(0), &abstained).view())?;
-        abstained.into_iter().zip(nearest).for_each(|cell| votes[cell] = 1.0);
-        votes.rows_mut().into_iter().for_each(|mut row| row /= row.sum());
+        let (mut votes, even) = (self.votes(x)?, 1.0 / self.ensemble.k as f64);
+        for mut row in votes.rows_mut() {
+            let cast = row.sum();
+            row.mapv_inplace(|votes| if cast > 0.0 { votes / cast } else { even });
+        }
         Ok(votes)
     }
 
