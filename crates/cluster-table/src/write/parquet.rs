@@ -235,10 +235,6 @@ fn write_rows<W: Write + Send>(
 
 fn encode(out: &mut ColumnWriter, values: &Values, rows: Range<usize>) -> Result<(), ParquetError> {
     match values {
-        Values::Numbers(cells) if !cells[rows.clone()].iter().any(|x| x.is_nan()) => {
-            let column = get_typed_column_writer_mut::<DoubleType>(out);
-            column.write_batch(&cells[rows.clone()], Some(&vec![1; rows.len()]), None).map(drop)
-        }
         Values::Numbers(cells) => {
             put::<DoubleType>(out, cells[rows].iter().map(|&x| (!x.is_nan()).then_some(x)))
         }
